@@ -1,0 +1,125 @@
+// Package cli is the rocky command line. Each command has one file, which
+// reads its flags, makes one call and prints the result.
+//
+// Stdout holds the result alone; logs, warnings and errors go to stderr. A
+// command that finishes with a bad verdict prints its report and then exits
+// non-zero, and one that cannot start leaves stdout empty.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"rockygo/internal/version"
+)
+
+// commands lists the subcommands in the order that help shows them.
+func commands(g *globals) []*cobra.Command {
+	return []*cobra.Command{}
+}
+
+// exitStatus is an error that ends the process with that code and prints
+// nothing more, for a command that has already reported its verdict.
+type exitStatus int
+
+const (
+	exitFailure     exitStatus = 1
+	exitPartial     exitStatus = 2
+	exitUsage       exitStatus = 2
+	exitInterrupted exitStatus = 130
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// usageError is a fault in the command line that only the command can see.
+type usageError struct{ error }
+
+func usageErrorf(format string, args ...any) error {
+	return usageError{fmt.Errorf(format, args...)}
+}
+
+// Main runs the command that args name and returns the process's exit code.
+func Main(args []string) int {
+	g := &globals{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	root := newRootCommand(g)
+	root.SetArgs(args)
+	cmd, err := root.ExecuteC()
+	return int(g.finish(cmd, err))
+}
+
+func newRootCommand(g *globals) *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:               "rocky",
+		Short:             "Compile, plan and run SQL models",
+		Version:           version.Number,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+	}
+	root.SetVersionTemplate("rocky {{.Version}}\n")
+	root.Flags().BoolP("version", "V", false, "print the version")
+	root.SetOut(g.Stdout)
+	root.SetErr(g.Stderr)
+	g.declare(root.PersistentFlags())
+	root.AddCommand(commands(g)...)
+	g.startBefore(root)
+	return root
+}
+
+// startBefore makes cmd and its subcommands resolve the global settings as
+// their first step. Cobra's own pre-run hooks come before it has finished
+// checking flags, so they could not tell a usage error from a failure.
+func (g *globals) startBefore(cmd *cobra.Command) {
+	if run := cmd.RunE; run != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			if err := g.start(cmd); err != nil {
+				return err
+			}
+			return run(cmd, args)
+		}
+	}
+	for _, sub := range cmd.Commands() {
+		g.startBefore(sub)
+	}
+}
+
+// finish reports what ended cmd and chooses the exit code.
+func (g *globals) finish(cmd *cobra.Command, err error) exitStatus {
+	var status exitStatus
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, &status):
+		return status
+	case errors.Is(err, context.Canceled):
+		g.printError("interrupted")
+		return exitInterrupted
+	case !g.started || errors.As(err, new(usageError)):
+		g.printError(strings.TrimSpace(err.Error()))
+		fmt.Fprintf(g.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
+		return exitUsage
+	default:
+		g.printError(err.Error())
+		return exitFailure
+	}
+}
+
+func (g *globals) printError(message string) {
+	fmt.Fprintln(g.Stderr, g.palette(g.Stderr).paint(red, "error:"), message)
+}
+
+// interruptible returns a context that SIGINT or SIGTERM cancels. A second
+// signal ends the process at once.
+func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
