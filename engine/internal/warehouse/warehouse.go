@@ -1,0 +1,79 @@
+// Package warehouse is what the engine asks of every warehouse.
+//
+// A strategy says what to do and a warehouse says how to spell it, so no code
+// outside an adapter asks which warehouse it has. Spelling needs neither a
+// connection nor credentials, which is how plan and emit-sql show the very
+// statements that a run sends.
+package warehouse
+
+import (
+	"context"
+	"errors"
+
+	"rockygo/internal/text"
+)
+
+// Warehouse is one configured adapter. Making one connects to nothing.
+type Warehouse interface {
+	Speller
+	Connect(ctx context.Context, access Access) (Conn, error)
+}
+
+// Speller writes statements in one warehouse's SQL.
+type Speller interface {
+	// CreateSchema creates the schema unless it exists.
+	CreateSchema(schema Schema) string
+	// Replace makes target hold or show the result of query, in place of any
+	// relation of that kind. Readers see the old relation or the new one.
+	Replace(kind Kind, target Name, query string) []string
+	// Drop removes a relation that exists.
+	Drop(kind Kind, target Name) string
+}
+
+// Access is what a connection is for.
+type Access uint8
+
+// A ReadOnly connection changes nothing, and creates no database.
+const (
+	ReadOnly Access = iota
+	ReadWrite
+)
+
+// Conn is an open warehouse. It is safe for concurrent use, provided that no
+// two writes at once touch the same object. Cancelling a call's context stops
+// its statement.
+type Conn interface {
+	// Schemas lists a catalog, sorted. It fails with ErrNotFound if there is
+	// no such catalog.
+	Schemas(ctx context.Context, catalog string) ([]string, error)
+	// Relations lists the tables and views of a schema, sorted.
+	Relations(ctx context.Context, schema Schema) ([]Relation, error)
+	// Describe answers for each name, in order, in as few round trips as it
+	// can. A fault in one relation is in its Description, not in the error.
+	Describe(ctx context.Context, names []Name) ([]Description, error)
+	// Write runs the statements so that all take effect or none does. It
+	// returns how many rows the last one wrote, or nil if it writes no rows.
+	Write(ctx context.Context, statements ...string) (rows *int64, err error)
+	// Fold maps identifiers that name one object to one string.
+	Fold(identifier string) string
+	Close() error
+}
+
+// Scripter is a Conn that can run a seed script.
+type Scripter interface {
+	// RunScript runs every statement and returns the tables that the script
+	// made or added to, sorted. An error names the statement's place, and says
+	// whether earlier statements were kept.
+	RunScript(ctx context.Context, script *text.File) ([]Loaded, error)
+}
+
+// ErrNotFound matches an error in which the warehouse itself says that an
+// object does not exist. No other failure may be read as absence.
+var ErrNotFound = errors.New("not found")
+
+// NotFound marks err as matching ErrNotFound and keeps its message.
+func NotFound(err error) error { return notFound{err} }
+
+type notFound struct{ error }
+
+func (e notFound) Unwrap() []error { return []error{e.error, ErrNotFound} }
