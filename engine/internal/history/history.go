@@ -1,0 +1,108 @@
+// Package history keeps a record of each run in the state file.
+//
+// The bucket "runs" maps a run's start time and id to its record in JSON, so a
+// walk from the end gives the newest first. Records only ever gain fields, and
+// a reader passes over those it does not know. Every later release must read
+// the records in testdata.
+package history
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"rockygo/internal/store"
+)
+
+const bucket = "runs"
+
+// Run is the record of one run.
+type Run struct {
+	ID          string      `json:"run_id"`
+	StartedAt   time.Time   `json:"started_at"`
+	DurationMS  int64       `json:"duration_ms"`
+	Status      string      `json:"status"` // Success, PartialFailure or Failure
+	Trigger     string      `json:"trigger"`
+	Pipeline    string      `json:"pipeline"`
+	PlanID      string      `json:"plan_id,omitempty"`
+	Interrupted bool        `json:"interrupted,omitempty"`
+	Audit       Audit       `json:"audit"`
+	Models      []Execution `json:"models"`
+}
+
+// Audit says who made a run, where and with what.
+type Audit struct {
+	Principal     string `json:"principal"`
+	PrincipalID   string `json:"principal_id,omitempty"`
+	User          string `json:"triggering_identity,omitempty"`
+	SessionSource string `json:"session_source"`
+	Hostname      string `json:"hostname,omitempty"`
+	GitCommit     string `json:"git_commit,omitempty"`
+	GitBranch     string `json:"git_branch,omitempty"`
+	Version       string `json:"rocky_version"`
+}
+
+// Execution is the record of one model in a run. A model that was held back
+// has none.
+type Execution struct {
+	Model      string    `json:"model"`
+	Catalog    string    `json:"catalog,omitempty"`
+	Schema     string    `json:"schema"`
+	Table      string    `json:"table"`
+	Strategy   string    `json:"strategy"`
+	Status     string    `json:"status"`
+	StartedAt  time.Time `json:"started_at"`
+	DurationMS int64     `json:"duration_ms"`
+	Rows       *int64    `json:"rows,omitempty"`
+	// SQLHash covers the query as it was sent. RecipeHash covers that and the
+	// model's settings, computed as HashScheme says.
+	SQLHash    string `json:"sql_hash,omitempty"`
+	RecipeHash string `json:"recipe_hash,omitempty"`
+	HashScheme string `json:"hash_scheme,omitempty"`
+}
+
+// The statuses of an Execution.
+const (
+	Succeeded   = "success"
+	Failed      = "failed"
+	Interrupted = "interrupted"
+)
+
+// NewID makes an id for a run that starts at that time.
+func NewID(start time.Time) string {
+	return start.UTC().Format("run-20060102-150405-") + strings.ToLower(rand.Text()[:6])
+}
+
+// Prepare proves that a run could be recorded in the state file at path.
+func Prepare(path string) error {
+	return store.Update(path, func(*store.Tx) error { return nil })
+}
+
+// Record adds a run to the state file at path.
+func Record(path string, run *Run) error {
+	value, err := json.Marshal(run)
+	if err != nil {
+		return err
+	}
+	key := run.StartedAt.UTC().Format("2006-01-02T15:04:05.000000000Z ") + run.ID
+	return store.Update(path, func(tx *store.Tx) error { return tx.Put(bucket, key, value) })
+}
+
+// Walk visits the runs that started at or after since, newest first, for as
+// long as visit returns true.
+func Walk(path string, since time.Time, visit func(*Run) bool) error {
+	return store.View(path, func(tx *store.Tx) error {
+		return tx.ForEach(bucket, "", store.Backwards, func(key string, value []byte) error {
+			run := new(Run)
+			if err := json.Unmarshal(value, run); err != nil {
+				return fmt.Errorf("%s: the record of run %q cannot be read: %w", path, key, err)
+			}
+			if run.StartedAt.Before(since) || !visit(run) {
+				return store.ErrStop
+			}
+			return nil
+		})
+	})
+}

@@ -1,0 +1,63 @@
+package planfile
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// KindRun is the kind of a plan whose payload is a Run.
+const KindRun = "run"
+
+// Run holds the settings of a run, and no SQL: apply compiles again.
+//
+// A key added later must be omitted when unset. That keeps the ids of plans
+// that do not use it, and lets earlier releases apply them.
+type Run struct {
+	Pipeline        string        `json:"pipeline"`
+	Model           *string       `json:"model"`
+	ModelsDir       *string       `json:"models_dir"` // with forward slashes
+	RunAll          bool          `json:"run_all"`
+	Parallel        int           `json:"parallel"`
+	Models          []string      `json:"models"`
+	ExecutionLayers [][]string    `json:"execution_layers"`
+	Fingerprints    *Fingerprints `json:"policy_capabilities"`
+}
+
+// Fingerprints record what a plan was made from, as hex digests. They hold
+// no inferred types, so the state of the schema cache cannot void a plan.
+type Fingerprints struct {
+	// Scheme says how the digests were computed. Digests of two schemes
+	// cannot be compared.
+	Scheme int               `json:"fingerprint_scheme"`
+	Models map[string]string `json:"model_fingerprints"`
+	Config string            `json:"config_fingerprint"`
+}
+
+// Run decodes the payload of a run plan. It refuses a plan that asks for
+// something unknown: to pass over "shadow": true would write to production.
+func (f *File) Run() (*Run, error) {
+	if f.Kind != KindRun {
+		return nil, fmt.Errorf("a plan of kind %q is not supported by this release", f.Kind)
+	}
+	var run Run
+	var written, known map[string]json.RawMessage
+	if err := json.Unmarshal(f.Payload, &run); err != nil {
+		return nil, fmt.Errorf("plan %s has a malformed payload: %w", f.ID, err)
+	}
+	if err := json.Unmarshal(f.Payload, &written); err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(encode(Run{}, ""), &known); err != nil {
+		return nil, err
+	}
+	for _, key := range slices.Sorted(maps.Keys(written)) {
+		if known[key] == nil && !slices.Contains(unset, string(written[key])) {
+			return nil, fmt.Errorf("the plan sets %q, which is not supported by this release", key)
+		}
+	}
+	return &run, nil
+}
+
+var unset = []string{"null", "false", `""`, "[]", "{}"}
