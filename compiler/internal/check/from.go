@@ -1,0 +1,105 @@
+package check
+
+import (
+	"rockygo/compiler/internal/syntax"
+	"rockygo/compiler/internal/types"
+	"rockygo/internal/dialect"
+)
+
+// from returns the relations that a FROM item brings into scope. Every item is
+// lateral in DuckDB, so outer includes the items to its left.
+func (c *checker) from(from syntax.From, outer *scope) []*relation {
+	var r *relation
+	switch from := from.(type) {
+	case nil:
+		return nil
+	case *syntax.Join:
+		return c.join(from, outer)
+	case *syntax.Table:
+		r = c.table(from)
+	case *syntax.Derived:
+		r = c.aliased(&relation{kind: "subquery", schema: c.query(from.Query, outer)}, from.Alias)
+	case *syntax.TableFunction:
+		r = c.tableFunction(from, outer)
+	case *syntax.Nested:
+		inner := c.from(from.From, outer)
+		if from.Alias.Name.Name == "" {
+			return inner
+		}
+		all := &scope{relations: inner, outputs: &Schema{}}
+		c.star(all, &syntax.Star{})
+		r = c.aliased(&relation{kind: "join", schema: all.outputs}, from.Alias)
+	case *syntax.Pivot:
+		// Its columns can depend on the data.
+		c.quietly(&scope{outer: outer, relations: c.from(from.Source, outer)}, from.Uses...)
+		r = c.aliased(&relation{kind: "pivot", schema: Unknown}, from.Alias)
+	case *syntax.File:
+		r = c.aliased(&relation{kind: "file", schema: Unknown}, from.Alias)
+	default:
+		r = &relation{schema: Unknown}
+	}
+	return []*relation{r}
+}
+
+func (c *checker) aliased(r *relation, alias syntax.Alias) *relation {
+	if r.name = r.origin; alias.Name.Name != "" {
+		r.name = alias.Name.Name
+	}
+	if r.origin == "" {
+		r.origin = r.name
+	}
+	r.key = dialect.Fold(r.name)
+	if r.kind != "" && r.kind != "CTE" || alias.Columns != nil {
+		r.schema = r.schema.AsTable().Renamed(names(alias.Columns)).AsTable()
+	}
+	c.observe(Use{Span: alias.Name.Span, Name: r.name, Schema: r.schema, Input: r.input})
+	return r
+}
+
+func (c *checker) table(table *syntax.Table) *relation {
+	r := &relation{origin: table.Name().Name, kind: "CTE", schema: Unknown}
+	if table.CTE == nil {
+		r.kind, r.read, r.input = "", table, c.input(table)
+		r.schema = r.input.Schema
+	} else if read := c.ctes[table.CTE]; read != nil {
+		c.within.reads = append(c.within.reads, read)
+		read.recursive = read.recursive || read.pending
+		r.schema = read.schema
+	}
+	c.observe(Use{Span: table.Span, Name: r.origin, Schema: r.schema, Input: r.input})
+	return c.aliased(r, table.Alias)
+}
+
+// tableFunction knows the columns of the generators. Any other function, such
+// as a file reader, has an open list, and may take bare words as strings.
+func (c *checker) tableFunction(function *syntax.TableFunction, outer *scope) *relation {
+	call, s := function.Call, &scope{outer: outer}
+	name := call.Function.Key()
+	r := &relation{kind: "function", origin: call.Function.Name, schema: Unknown}
+	if name != "unnest" && name != "range" && name != "generate_series" || !c.Dialect.Exact {
+		for _, arg := range call.Args {
+			c.quietly(s, arg.X)
+		}
+		return c.aliased(r, function.Alias)
+	}
+	args := c.arguments(s, call)
+	if name == "unnest" && len(args) != 1 {
+		return c.aliased(r, function.Alias)
+	}
+	var list *types.Type
+	if name == "unnest" {
+		list = args[0].Type
+	} else {
+		list = types.Call(c.Dialect, name, operands(args))
+	}
+	// An alias with no column list also names the single column.
+	if alias := function.Alias.Name.Name; alias != "" && !function.Ordinality {
+		name = alias
+	}
+	r.schema = &Schema{}
+	r.schema.add(NewColumn(name, list.Element(), call.Function.Key() != "unnest"))
+	if function.Ordinality {
+		r.schema.add(NewColumn("ordinality", types.BigInt, true))
+	}
+	return c.aliased(r, function.Alias)
+}

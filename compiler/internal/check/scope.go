@@ -1,0 +1,147 @@
+package check
+
+import (
+	"slices"
+
+	"rockygo/compiler/internal/syntax"
+)
+
+// relation is one item of a FROM clause, as that clause sees it.
+type relation struct {
+	name   string // the alias, or the table's own name; "" for neither
+	key    string
+	schema *Schema
+	// kind and origin describe it in messages, as in: CTE `paid`.
+	kind, origin string
+	// read and input are set for a model or an external table.
+	read  *syntax.Table
+	input *Input
+
+	// optional is true on the side of an outer join that may be all NULL.
+	optional bool
+	// proven holds the columns that a condition has shown not to be NULL.
+	proven map[int]bool
+	// merged holds the columns that USING or NATURAL has joined into one.
+	merged map[int]*merger
+}
+
+// merger is the one column that a bare name means after USING.
+type merger struct {
+	Column
+	// first is the leftmost of the joined columns, which is where * lists it.
+	first slot
+}
+
+// slot is one column of a relation, or the merger that it belongs to.
+type slot struct {
+	relation *relation
+	index    int
+	merger   *merger
+}
+
+// bare returns what column i means when it is not qualified.
+func (r *relation) bare(i int) slot { return slot{r, i, r.merged[i]} }
+
+func (s slot) column() Column {
+	if s.merger != nil {
+		return s.merger.Column
+	}
+	r := s.relation
+	column := r.schema.Columns[s.index]
+	column.NotNull = column.NotNull && !r.optional || r.proven[s.index]
+	if r.input != nil {
+		column.From = r.input
+	}
+	return column
+}
+
+func (s slot) setNotNull(notNull bool) {
+	switch r := s.relation; {
+	case s.merger != nil:
+		s.merger.NotNull = notNull
+	case r.proven == nil:
+		r.proven = map[int]bool{s.index: notNull}
+	default:
+		r.proven[s.index] = notNull
+	}
+}
+
+func makeOptional(relations []*relation) {
+	for _, r := range relations {
+		r.optional, r.proven = true, nil
+		for _, m := range r.merged {
+			m.NotNull = false
+		}
+	}
+}
+
+// scope is the names that an expression can see: a SELECT's, a join's or a lambda's.
+type scope struct {
+	outer     *scope
+	relations []*relation
+	// outputs is the select list so far, whose names later expressions may use.
+	outputs *Schema
+	// params holds the parameters of a lambda or macro, by key.
+	params map[string]value
+	// grouped is true when every aggregate sees at least one row.
+	grouped bool
+	// subtotals is true under grouping sets, where any key is NULL in some rows.
+	subtotals bool
+	// blamed holds the unknown qualifiers that have been reported.
+	blamed []string
+}
+
+// find returns the columns that a bare name could mean: none, one, or an ambiguity.
+func find(relations []*relation, key string) (first slot, others []slot) {
+	for _, r := range relations {
+		i := r.schema.find(key)
+		if i < 0 {
+			continue
+		}
+		switch next := r.bare(i); {
+		case first.relation == nil:
+			first = next
+		case next.merger == nil || next.merger != first.merger:
+			others = append(others, next)
+		}
+	}
+	return first, others
+}
+
+func mayHide(relations []*relation, key string) bool {
+	return slices.ContainsFunc(relations, func(r *relation) bool { return r.schema.mayHide(key) })
+}
+
+// answersTo reports whether a qualifier names this relation. A table without
+// an alias also answers to its schema and catalog.
+func (r *relation) answersTo(qualifier []syntax.Ident) bool {
+	last := len(qualifier) - 1
+	if r.key != qualifier[last].Key() {
+		return false
+	}
+	if last == 0 {
+		return true
+	}
+	if r.read == nil || r.read.Alias.Name.Name != "" {
+		return false
+	}
+	// Where the read left out its schema, the connection decides, so any will do.
+	written := r.read.Parts[:len(r.read.Parts)-1]
+	return len(written) == 0 || len(written) < last ||
+		slices.ContainsFunc(written, func(part syntax.Ident) bool { return part.Key() == qualifier[last-1].Key() })
+}
+
+// column returns what a slot of this scope holds for an expression in it.
+func (s *scope) column(at slot) Column {
+	column := at.column()
+	column.NotNull = column.NotNull && !s.subtotals
+	return column
+}
+
+// selecting returns the nearest scope that is not a lambda's or a macro's.
+func (s *scope) selecting() *scope {
+	for s != nil && s.params != nil {
+		s = s.outer
+	}
+	return s
+}

@@ -1,0 +1,65 @@
+// Package diag lists the compiler's diagnostic codes.
+//
+// A code keeps its meaning for good, and its first letter is its severity.
+// Each has an entry in docs/diagnostics.md, whose example is a test.
+package diag
+
+import (
+	"fmt"
+	"strings"
+
+	"rockygo/internal/text"
+)
+
+// Code identifies a kind of diagnostic.
+type Code string
+
+// The codes.
+const (
+	UnboundVariable     Code = "E028"
+	AmbiguousColumn     Code = "E029"
+	SharedTarget        Code = "E036"
+	NotInModel          Code = "E039"
+	NotInSource         Code = "E041"
+	MaybeNotInSource    Code = "W041"
+	AmbiguousTable      Code = "E056"
+	Cycle               Code = "E058"
+	MisspeltModel       Code = "E064"
+	Syntax              Code = "E074"
+	UnknownQualifier    Code = "E101"
+	NotInQuery          Code = "E102"
+	UnresolvedInIdleCTE Code = "W102"
+	BadSettings         Code = "E110"
+	DuplicateModel      Code = "E111"
+	UnknownDependency   Code = "E112"
+	Unsupported         Code = "W100"
+	Opaque              Code = "I100"
+)
+
+// Finding is a diagnostic at a span of the text that was parsed.
+type Finding struct {
+	Code Code
+	text.Span
+	Message, Help string
+}
+
+// DidYouMean words a suggestion as help. It returns "" for no suggestion.
+func DidYouMean(name string) string {
+	if name == "" {
+		return ""
+	}
+	return "did you mean `" + name + "`?"
+}
+
+// List joins items for a sentence, naming only the first few of a long list.
+func List(items []string, conjunction string) string {
+	const most = 8
+	if len(items) > most {
+		items = append(items[:most-1:most-1], fmt.Sprintf("%d more", len(items)-most+1))
+	}
+	last := len(items) - 1
+	if last < 1 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
+}

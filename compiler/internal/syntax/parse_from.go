@@ -1,0 +1,193 @@
+package syntax
+
+// fromList parses relations separated by commas, which bind less tightly than JOIN.
+func (p *parser) fromList() From {
+	start := p.tok.Start
+	first := p.joins()
+	var steps []JoinStep
+	for p.accept(",") && !p.atListEnd() {
+		steps = append(steps, JoinStep{Right: p.joins()})
+	}
+	return p.joined(start, first, steps)
+}
+
+func (p *parser) joined(start uint32, first From, steps []JoinStep) From {
+	if steps == nil {
+		return first
+	}
+	return &Join{p.since(start), first, steps}
+}
+
+func (p *parser) joins() From {
+	start := p.tok.Start
+	defer func(depth int) { p.depth = depth }(p.depth)
+	first := p.relation()
+	var steps []JoinStep
+	for {
+		switch {
+		case p.atJoin():
+			steps = append(steps, p.joinStep())
+		case (p.at("pivot") || p.at("unpivot")) && p.nest():
+			first, steps = p.pivotClause(start, p.joined(start, first, steps)), nil
+		default:
+			return p.joined(start, first, steps)
+		}
+	}
+}
+
+func (p *parser) atJoin() bool {
+	switch p.tok.word {
+	case "join", "inner", "left", "right", "full", "cross", "natural", "asof", "positional", "semi", "anti":
+		return true
+	}
+	return false
+}
+
+var joinKinds = map[string]JoinKind{"inner": Inner, "left": Left, "right": Right, "full": Full, "semi": Semi, "anti": Anti}
+
+func (p *parser) joinStep() JoinStep {
+	var step JoinStep
+	conditional := false
+	switch {
+	case p.accept("cross"):
+	case p.accept("positional"):
+		step.Kind = Full
+	default:
+		step.Natural = p.accept("natural")
+		conditional = !step.Natural
+		p.accept("asof")
+		if kind, ok := joinKinds[p.tok.word]; ok {
+			step.Kind = kind
+			p.advance()
+			p.accept("outer")
+		}
+	}
+	p.expect("join")
+	if !conditional {
+		step.Right = p.relation()
+		return step
+	}
+	// In "a JOIN b JOIN c ON x ON y" the right side is itself a join.
+	defer p.unnest()
+	if !p.nest() {
+		step.Right = p.bad("a table")
+		return step
+	}
+	step.Right = p.joins()
+	switch {
+	case p.accept("on"):
+		step.On = p.expr()
+	case p.accept("using"):
+		step.Using = p.names()
+	default:
+		p.expected("`ON` or `USING`")
+	}
+	return step
+}
+
+// relation parses one table, subquery, function or parenthesized join.
+func (p *parser) relation() From {
+	var prefix Ident
+	if p.atPrefixAlias() {
+		prefix = p.ident()
+		p.advance()
+	}
+	p.accept("lateral")
+	from, alias := p.unaliasedRelation()
+	if alias == nil {
+		return from
+	}
+	if alias.Name = prefix; prefix.Name == "" {
+		*alias = p.alias()
+	}
+	if p.at("at", "(") { // time travel
+		p.advance()
+		p.skip()
+	}
+	if p.at("tablesample") {
+		p.sample()
+	}
+	return from
+}
+
+// unaliasedRelation returns a relation and the place for its alias.
+func (p *parser) unaliasedRelation() (From, *Alias) {
+	start := p.tok.Start
+	switch {
+	case p.at("(") && p.atQuery(1):
+		derived := &Derived{Query: p.parenthesizedQuery()}
+		derived.node = p.since(start)
+		return derived, &derived.Alias
+	case p.at("values", "("):
+		values := p.values()
+		derived := &Derived{node: values.node, Query: &Query{node: values.node, Body: values}}
+		return derived, &derived.Alias
+	case p.at("("):
+		return p.nestedJoin()
+	case p.tok.kind == tokenString:
+		p.advance()
+		file := &File{node: p.since(start)}
+		return file, &file.Alias
+	case !p.tok.isName() && !p.atCall():
+		return p.bad("a table"), nil
+	}
+	parts := p.dotted()
+	if p.at("(") {
+		function := &TableFunction{Call: p.call(start, parts), Ordinality: p.accept("with", "ordinality")}
+		function.node = p.since(start)
+		return function, &function.Alias
+	}
+	table := p.table(start, parts)
+	table.Aliasable = true
+	return table, &table.Alias
+}
+
+func (p *parser) nestedJoin() (From, *Alias) {
+	start := p.tok.Start
+	defer p.unnest()
+	if !p.nest() {
+		return p.bad("a table"), nil
+	}
+	nested := &Nested{}
+	p.enclosed("(", func() { nested.From = p.joins() })
+	nested.node = p.since(start)
+	return nested, &nested.Alias
+}
+
+// table makes a Table and resolves it to a CTE, or else records it as a read.
+func (p *parser) table(start uint32, parts []Ident) *Table {
+	table := &Table{node: p.since(start), Parts: parts}
+	visible := p.ctes[table.Name().Key()]
+	switch {
+	case len(visible) > 0 && (len(parts) == 1 || len(parts) == 2 && parts[0].Key() == "recurring"):
+		table.CTE = visible[len(visible)-1]
+	case len(parts) > 3:
+		p.fail(table.Span, "`"+table.In(p.src)+"` has too many parts", "a table's full name is catalog.schema.table")
+	default:
+		p.reads = append(p.reads, table)
+	}
+	return table
+}
+
+// bareTable parses a table's name in a place that allows no alias.
+func (p *parser) bareTable() From {
+	start := p.tok.Start
+	switch {
+	case p.tok.kind == tokenString:
+		p.advance()
+		return &File{node: p.since(start)}
+	case p.tok.isName():
+		return p.table(start, p.dotted())
+	}
+	return p.bad("a table")
+}
+
+func (p *parser) alias() (alias Alias) {
+	if p.accept("as") || p.tok.isName() {
+		alias.Name = p.name()
+		if p.at("(") {
+			alias.Columns = p.names()
+		}
+	}
+	return alias
+}

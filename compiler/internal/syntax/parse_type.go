@@ -1,0 +1,101 @@
+package syntax
+
+import "strings"
+
+// longType is a type whose name is several words.
+type longType struct {
+	words []string
+	name  string
+}
+
+// longTypes lists longer spellings before their prefixes.
+var longTypes = []longType{
+	{strings.Fields("double precision"), "double"},
+	{strings.Fields("national character varying"), "varchar"},
+	{strings.Fields("national char varying"), "varchar"},
+	{strings.Fields("national character"), "varchar"},
+	{strings.Fields("national char"), "varchar"},
+	{strings.Fields("character varying"), "varchar"},
+	{strings.Fields("char varying"), "varchar"},
+	{strings.Fields("nchar varying"), "varchar"},
+	{strings.Fields("character"), "varchar"},
+	{strings.Fields("nchar"), "varchar"},
+	{strings.Fields("bit varying"), "bit"},
+}
+
+func (p *parser) longTypeName() *longType {
+	if p.tok.class == 0 {
+		return nil
+	}
+	for i := range longTypes {
+		if p.at(longTypes[i].words...) {
+			return &longTypes[i]
+		}
+	}
+	return nil
+}
+
+func (p *parser) typeName() *TypeName {
+	defer func(depth int) { p.depth = depth }(p.depth)
+	if !p.nest() {
+		return &TypeName{}
+	}
+	t := p.elementType()
+	for (p.at("[") || p.at("array")) && p.nest() {
+		t = &TypeName{Name: "[]", Fields: []TypeField{{Type: t}}}
+		if p.accept("array"); p.at("[") {
+			p.enclosed("[", func() {
+				if !p.at("]") {
+					t.Args = []string{p.ident().Name}
+				}
+			})
+		}
+	}
+	return t
+}
+
+func (p *parser) elementType() *TypeName {
+	t := &TypeName{}
+	switch long := p.longTypeName(); {
+	case long != nil:
+		t.Name = long.name
+		p.accept(long.words...)
+	case p.tok.isName() || p.at("union") || p.at("binary") || p.at("null"):
+		parts := p.dotted()
+		t.Name = parts[len(parts)-1].Key()
+	default:
+		p.expected("a type")
+		return t
+	}
+	if p.at("(") && !p.accept("(", ")") {
+		p.enclosed("(", func() { p.list(func() { p.typeParameter(t) }) })
+	}
+	switch {
+	case t.Name == "interval":
+		p.intervalUnit()
+	case p.accept("with", "time", "zone"):
+		t.Name += " with time zone"
+	default:
+		p.accept("without", "time", "zone")
+	}
+	return t
+}
+
+func (p *parser) typeParameter(t *TypeName) {
+	switch {
+	case t.Name == "struct" || t.Name == "row" || t.Name == "union":
+		var field TypeField
+		if next := p.peek(1); next.isLabel() && p.longTypeName() == nil || next.isLabel() && len(p.longTypeName().words) == 1 {
+			field.Name = p.label().Name
+		}
+		field.Type = p.typeName()
+		if p.accept("collate") {
+			p.label()
+		}
+		t.Fields = append(t.Fields, field)
+	case p.tok.kind == tokenNumber || p.tok.kind == tokenString:
+		t.Args = append(t.Args, p.ident().Name)
+	default:
+		t.Fields = append(t.Fields, TypeField{Type: p.typeName()})
+	}
+}

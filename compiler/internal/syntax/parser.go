@@ -1,0 +1,256 @@
+package syntax
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"rockygo/internal/dialect"
+	"rockygo/internal/text"
+)
+
+// MaxDepth is the deepest nesting that is read.
+const MaxDepth = 500
+
+// parser is a recursive-descent parser over a scanned source. Every loop in it
+// continues only after consuming a token, so it ends on any input.
+type parser struct {
+	src      string
+	dialect  *dialect.Dialect
+	tokens   []token
+	comments []text.Span
+	index    int
+	tok      *token // tokens[index]
+	depth    int
+	inPivot  bool
+	err      *Error
+	ctes     map[string][]*CTE // by key; the last is the one in scope
+	reads    []*Table
+}
+
+// tokenBuffers spares an allocation per file, several times the file's size.
+var tokenBuffers = sync.Pool{New: func() any { return new([]token) }}
+
+// withParser runs parse on src from offset start. The parser must not outlive the call.
+func withParser(src string, start uint32, d *dialect.Dialect, parse func(*parser)) {
+	buffer := tokenBuffers.Get().(*[]token)
+	s := scanner{src: src, dialect: d, at: int(start), tokens: (*buffer)[:0]}
+	s.scan()
+	// An unclosed quote or comment explains whatever else goes wrong, so it comes first.
+	parse(&parser{src: src, dialect: d, tokens: s.tokens, comments: s.comments, tok: &s.tokens[0], err: s.err})
+	*buffer = s.tokens
+	tokenBuffers.Put(buffer)
+}
+
+// Parse reads the one query that src holds from offset start on.
+func Parse(src string, start uint32, d *dialect.Dialect) *Tree {
+	tree := &Tree{Source: src}
+	withParser(src, start, d, func(p *parser) {
+		tree.Query = p.query()
+		tree.Extent = tree.Query.Span
+		p.endOfModel()
+		if p.err != nil {
+			p.recoverReads()
+		}
+		slices.SortFunc(p.reads, func(a, b *Table) int { return int(a.Start) - int(b.Start) })
+		tree.Error, tree.Comments, tree.Reads = p.err, p.comments, p.reads
+	})
+	return tree
+}
+
+// ParseExpr reads src as one expression. It returns nil if src is not one.
+func ParseExpr(src string, d *dialect.Dialect) Expr {
+	return parseWhole(src, d, (*parser).expr)
+}
+
+// ParseType reads src as one type. It returns nil if src is not one.
+func ParseType(src string, d *dialect.Dialect) *TypeName {
+	return parseWhole(src, d, (*parser).typeName)
+}
+
+func parseWhole[T any](src string, d *dialect.Dialect, rule func(*parser) T) (whole T) {
+	withParser(src, 0, d, func(p *parser) {
+		if parsed := rule(p); p.err == nil && p.tok.kind == tokenEnd {
+			whole = parsed
+		}
+	})
+	return whole
+}
+
+func (p *parser) endOfModel() {
+	ended := false
+	for p.accept(";") {
+		ended = true
+	}
+	switch {
+	case p.tok.kind == tokenEnd:
+	case ended:
+		p.fail(p.tok.Span, "a second statement starts at "+p.describe(p.tok), "a model is one query; move the rest to another file")
+	default:
+		p.unexpected()
+	}
+}
+
+func (p *parser) advance() { p.seek(p.index + 1) }
+
+func (p *parser) seek(index int) {
+	p.index = min(index, len(p.tokens)-1)
+	p.tok = &p.tokens[p.index]
+}
+
+// peek returns the token n ahead; past the end, that is the end token.
+func (p *parser) peek(n int) *token { return &p.tokens[min(p.index+n, len(p.tokens)-1)] }
+
+// at reports whether the next tokens are exactly these words.
+func (p *parser) at(words ...string) bool {
+	for i, word := range words {
+		if p.peek(i).word != word {
+			return false
+		}
+	}
+	return true
+}
+
+// accept consumes these words if they are all next.
+func (p *parser) accept(words ...string) bool {
+	if p.tok.word != words[0] || !p.at(words...) {
+		return false
+	}
+	p.seek(p.index + len(words))
+	return true
+}
+
+// acceptAny consumes the next token if it is one of these words.
+func (p *parser) acceptAny(words ...string) bool {
+	found := slices.Contains(words, p.tok.word)
+	if found {
+		p.advance()
+	}
+	return found
+}
+
+func (p *parser) expect(word string) bool {
+	found := p.accept(word)
+	if !found {
+		p.expected("`" + strings.ToUpper(word) + "`")
+	}
+	return found
+}
+
+// since returns a node that runs from start to the last consumed token.
+func (p *parser) since(start uint32) node {
+	if p.index == 0 {
+		return node{text.Span{Start: start, End: start}}
+	}
+	return node{text.Span{Start: start, End: max(start, p.tokens[p.index-1].End)}}
+}
+
+// nest enters one more level, to be left with unnest. Past MaxDepth it gives up on the rest of the source.
+func (p *parser) nest() bool {
+	if p.depth++; p.depth <= MaxDepth {
+		return true
+	}
+	p.fail(p.tok.Span, fmt.Sprintf("the query is nested more than %d levels deep", MaxDepth), "move inner parts into CTEs or models")
+	p.seek(len(p.tokens))
+	return false
+}
+
+func (p *parser) unnest() { p.depth-- }
+
+// list parses one or more items separated by commas, with an optional comma after the last.
+func (p *parser) list(item func()) {
+	item()
+	for p.accept(",") && !p.atListEnd() {
+		item()
+	}
+}
+
+func (p *parser) atListEnd() bool {
+	return p.at("]") || p.at("}") || p.atClauseEnd()
+}
+
+// enclosed parses what inside reads, between the bracket opener and its partner.
+func (p *parser) enclosed(opener string, inside func()) {
+	open := p.tok
+	if p.expect(opener) {
+		inside()
+		p.close(open)
+	}
+}
+
+// listOrOne parses a list in parentheses, or a single item without them.
+func (p *parser) listOrOne(item func()) {
+	if p.at("(") {
+		p.enclosed("(", func() { p.list(item) })
+	} else {
+		item()
+	}
+}
+
+// isName reports whether a token can name a column or table without AS before it.
+func (t *token) isName() bool {
+	return t.kind == tokenQuoted || t.kind == tokenWord && t.class <= dialect.ColumnName
+}
+
+// isLabel reports whether a token can be a name where no keyword is possible.
+func (t *token) isLabel() bool { return t.kind == tokenQuoted || t.kind == tokenWord }
+
+// ident consumes the next token, whatever it is, as an identifier.
+func (p *parser) ident() Ident {
+	id := Ident{p.tok.Span, p.tok.In(p.src)}
+	if p.tok.kind == tokenQuoted || p.tok.kind == tokenString {
+		id.Name = unquote(id.Name)
+	}
+	if p.tok.kind == tokenQuoted && id.Name == "" {
+		p.fail(id.Span, "a quoted name cannot be empty", "write an empty string in single quotes: ''")
+	}
+	p.advance()
+	return id
+}
+
+// name parses a name that is being defined. A string may stand for it.
+func (p *parser) name() Ident {
+	if p.tok.isName() || p.tok.kind == tokenString {
+		return p.ident()
+	}
+	return p.missingName()
+}
+
+// label parses a name in a place where reserved words are names too.
+func (p *parser) label() Ident {
+	if p.tok.isLabel() || p.tok.kind == tokenString {
+		return p.ident()
+	}
+	return p.missingName()
+}
+
+func (p *parser) missingName() Ident {
+	if p.tok.kind == tokenWord && !p.atClauseEnd() {
+		p.fail(p.tok.Span, p.describe(p.tok)+" is a reserved word", "to use it as a name, write "+p.dialect.Quoted(p.tok.In(p.src)))
+	}
+	p.expected("a name")
+	return Ident{Span: text.Span{Start: p.tok.Start, End: p.tok.Start}}
+}
+
+// names parses a list of names in parentheses.
+func (p *parser) names() (names []Ident) {
+	p.enclosed("(", func() { p.list(func() { names = append(names, p.name()) }) })
+	return names
+}
+
+// dotted parses a.b.c from its first part, which the caller has checked. It stops before ".*".
+func (p *parser) dotted() []Ident {
+	count := 1
+	for p.peek(2*count-1).word == "." && p.peek(2*count).isLabel() {
+		count++
+	}
+	parts := make([]Ident, count)
+	for i := range parts {
+		if i > 0 {
+			p.advance()
+		}
+		parts[i] = p.ident()
+	}
+	return parts
+}

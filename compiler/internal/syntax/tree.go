@@ -1,0 +1,218 @@
+// Package syntax parses SQL into a tree with byte spans.
+//
+// Parsing always yields a tree, because half-typed SQL is the usual input: what
+// cannot be read becomes a Bad node and the parser resumes at the next clause.
+// It takes linear time, and nesting is bounded by MaxDepth. Flat constructs
+// (lists, joins, set operations) are slices; the one deep shape is the left
+// spine of Binary, which readers must walk with a loop. A tree is read-only and
+// is never printed: SQL is changed by replacing spans of its source.
+package syntax
+
+import (
+	"rockygo/internal/dialect"
+	"rockygo/internal/text"
+)
+
+// Tree is one parsed query.
+type Tree struct {
+	Source string
+	Query  *Query
+	// Error is the first syntax error, or nil. Later ones usually follow from it.
+	Error *Error
+	// Extent is the query without the comments and semicolon around it.
+	Extent   text.Span
+	Comments []text.Span
+	// Reads lists the tables that are not CTEs, in source order. In a tree with
+	// an Error it also holds those that recovery skipped.
+	Reads []*Table
+}
+
+// Error is a syntax error.
+type Error struct {
+	text.Span
+	Message, Help string
+}
+
+// Node is anything with a place in the source.
+type Node interface{ Pos() text.Span }
+
+type node struct{ text.Span }
+
+// Pos returns the node's span.
+func (n node) Pos() text.Span { return n.Span }
+
+// Ident is an identifier, without its quotes. The zero Ident is an absent one.
+type Ident struct {
+	text.Span
+	Name string
+}
+
+// Key is the form in which identifiers are compared.
+func (id Ident) Key() string { return dialect.Fold(id.Name) }
+
+// Query is a body with its WITH and ORDER BY. As a Body, it is in parentheses.
+type Query struct {
+	node
+	With    []*CTE
+	Body    Body
+	OrderBy []Expr
+	Limits  []Expr // LIMIT, OFFSET and FETCH counts
+}
+
+// CTE is one entry of a WITH clause.
+type CTE struct {
+	Name    Ident
+	Columns []Ident
+	Query   *Query
+}
+
+// Body is a *Select, *Values, *SetOperation, *Query, *Inspection or *Bad.
+type Body interface{ Node }
+
+// Select is one SELECT. A query that starts with FROM and has no list gets a star.
+type Select struct {
+	node
+	DistinctOn []Expr
+	Items      []Item
+	From       From // nil if absent
+	Where      Expr
+	GroupBy    *Grouping
+	Having     Expr
+	Windows    []*Window
+	Qualify    Expr
+}
+
+// Item is an expression and the name given to it, if any.
+type Item struct {
+	X     Expr
+	Alias Ident
+}
+
+// Grouping is a GROUP BY clause.
+type Grouping struct {
+	All bool
+	// Keys holds every key, whichever grouping set it is in.
+	Keys []Expr
+	// Sets is true with ROLLUP, CUBE, GROUPING SETS or (): some rows then lack some keys.
+	Sets bool
+}
+
+// Window is a window definition, inline or from a WINDOW clause.
+type Window struct {
+	PartitionBy []Expr
+	OrderBy     []Expr
+	Bounds      []Expr // the offsets of the frame
+}
+
+// Values is a VALUES list.
+type Values struct {
+	node
+	Rows [][]Expr
+}
+
+// SetOperation is a run of operators of one precedence, applied left to right.
+type SetOperation struct {
+	node
+	First Body
+	Rest  []Branch
+}
+
+// Branch is one operator of a SetOperation and its right side.
+type Branch struct {
+	Op     string // "union", "except" or "intersect"
+	ByName bool
+	Body   Body
+}
+
+// Inspection is DESCRIBE, SUMMARIZE or SHOW, which reports on its subject.
+type Inspection struct {
+	node
+	Subject *Query // nil for SHOW TABLES
+}
+
+// From is a *Table, *File, *Derived, *TableFunction, *Join, *Nested, *Pivot or *Bad.
+type From interface{ Node }
+
+// Alias renames a relation and, by position, its columns.
+type Alias struct {
+	Name    Ident
+	Columns []Ident
+}
+
+// Table reads a table or a CTE. Its span is that of the name alone.
+type Table struct {
+	node
+	Parts []Ident
+	Alias Alias
+	CTE   *CTE // the CTE that the name means, or nil
+	// Aliasable is false where the grammar allows no alias, as in TABLE t.
+	Aliasable bool
+}
+
+// Name returns the last part of the name.
+func (t *Table) Name() Ident { return t.Parts[len(t.Parts)-1] }
+
+// File reads a path given as a string.
+type File struct {
+	node
+	Alias Alias
+}
+
+// Derived is a subquery in FROM.
+type Derived struct {
+	node
+	Query *Query
+	Alias Alias
+}
+
+// TableFunction is a call in FROM.
+type TableFunction struct {
+	node
+	Call       *Call
+	Ordinality bool
+	Alias      Alias
+}
+
+// Join is a run of joins, applied left to right.
+type Join struct {
+	node
+	First From
+	Steps []JoinStep
+}
+
+// JoinKind says which rows of a join may lack a partner.
+type JoinKind uint8
+
+// The kinds of join. A comma, CROSS JOIN and ASOF JOIN are Inner; POSITIONAL JOIN is Full.
+const (
+	Inner JoinKind = iota
+	Left
+	Right
+	Full
+	Semi
+	Anti
+)
+
+// JoinStep joins one more relation to what is on its left.
+type JoinStep struct {
+	Kind    JoinKind
+	Natural bool
+	Right   From
+	On      Expr
+	Using   []Ident
+}
+
+// Nested is a join in parentheses.
+type Nested struct {
+	node
+	From  From
+	Alias Alias
+}
+
+// Pivot is PIVOT or UNPIVOT, in either of their forms.
+type Pivot struct {
+	node
+	Source From
+	Uses   []Expr // the expressions in it, which may also be labels
+	Alias  Alias
+}

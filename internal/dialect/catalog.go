@@ -1,0 +1,127 @@
+package dialect
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// KeywordClass says where a keyword may serve as a name.
+type KeywordClass uint8
+
+// The classes, from the least restricted to the most.
+const (
+	NotKeyword   KeywordClass = iota
+	Unreserved                // any name
+	ColumnName                // a column or table name; as a call it has its own syntax
+	FunctionName              // a function or type name only
+	Reserved                  // a name only when quoted, or after AS or a dot
+)
+
+// FunctionKind says how a function is called.
+type FunctionKind uint8
+
+// The kinds of function that an expression can call.
+const (
+	Scalar FunctionKind = iota
+	Aggregate
+	Window
+	Macro
+)
+
+// Function is a built-in function or operator with all of its overloads.
+type Function struct {
+	Name       string
+	Kind       FunctionKind
+	Signatures []Signature
+}
+
+// Signature is one overload. Types are in the engine's spelling.
+type Signature struct {
+	Params   []string // types; for a macro, names
+	Variadic string   // the type of any further arguments, or ""
+	Result   string   // a type; for a macro, the SQL of its body
+}
+
+type typePair struct{ from, to string }
+
+// catalog is the parsed form of a generated table.
+type catalog struct {
+	keywords  map[string]KeywordClass
+	typeNames map[string]string
+	implicit  map[typePair]bool
+	common    map[typePair]string
+	functions map[string]*Function
+}
+
+// Keyword classifies a folded word.
+func (c *catalog) Keyword(word string) KeywordClass { return c.keywords[word] }
+
+// TypeName returns the engine's own name for a folded type name, or "".
+func (c *catalog) TypeName(name string) string { return c.typeNames[name] }
+
+// CastsImplicitly reports whether a function that takes one scalar type also accepts the other.
+func (c *catalog) CastsImplicitly(from, to string) bool { return c.implicit[typePair{from, to}] }
+
+// CommonType names the type that two different scalar types meet in, or "".
+func (c *catalog) CommonType(a, b string) string { return c.common[typePair{a, b}] }
+
+// Function returns the built-in of a folded name, or nil.
+func (c *catalog) Function(name string) *Function { return c.functions[name] }
+
+// TakesLambda reports whether any overload has a lambda parameter.
+func (f *Function) TakesLambda() bool {
+	return slices.ContainsFunc(f.Signatures, func(s Signature) bool { return slices.Contains(s.Params, "LAMBDA") })
+}
+
+var (
+	keywordClasses = map[string]KeywordClass{
+		"unreserved": Unreserved, "column_name": ColumnName, "type_function": FunctionName, "reserved": Reserved,
+	}
+	functionKinds = map[string]FunctionKind{"scalar": Scalar, "aggregate": Aggregate, "window": Window, "macro": Macro}
+)
+
+// readCatalog parses the tab-separated rows that the gen program writes.
+func readCatalog(rows string) *catalog {
+	c := &catalog{
+		keywords:  map[string]KeywordClass{},
+		typeNames: map[string]string{},
+		implicit:  map[typePair]bool{},
+		common:    map[typePair]string{},
+		functions: map[string]*Function{},
+	}
+	for line := range strings.Lines(rows) {
+		if line[0] != '#' {
+			c.add(strings.Split(strings.TrimRight(line, "\r\n"), "\t"))
+		}
+	}
+	return c
+}
+
+func (c *catalog) add(row []string) {
+	switch kind, name := row[0], row[1]; kind {
+	case "keyword":
+		// A word in two classes may be used as either allows.
+		if class := keywordClasses[row[2]]; c.keywords[name] == NotKeyword || class < c.keywords[name] {
+			c.keywords[name] = class
+		}
+	case "type":
+		c.typeNames[name] = row[2]
+	case "cast":
+		c.implicit[typePair{name, row[2]}] = true
+	case "common":
+		c.common[typePair{name, row[2]}] = row[3]
+	default:
+		function := c.functions[name]
+		if function == nil {
+			function = &Function{Name: name, Kind: functionKinds[kind]}
+			c.functions[name] = function
+		}
+		function.Signatures = append(function.Signatures,
+			Signature{Result: row[2], Variadic: strings.TrimPrefix(row[3], "-"), Params: row[4:]})
+	}
+}
+
+// Functions yields every built-in, in no fixed order.
+func (c *catalog) Functions() iter.Seq[*Function] { return maps.Values(c.functions) }

@@ -1,0 +1,110 @@
+// Package dialect describes each warehouse's SQL as tables.
+//
+// One parser and one checker serve every warehouse by asking these tables. What
+// an engine's catalog can tell (keywords, type names, casts, signatures) is
+// generated from the real engine; only what it cannot tell is written by hand.
+// A Dialect never changes once made, and is safe to share.
+package dialect
+
+import (
+	_ "embed" // for the generated catalog
+	"strings"
+	"sync"
+)
+
+//go:generate go run ./gen duckdb.tsv
+
+//go:embed duckdb.tsv
+var duckDBCatalog string
+
+// Dialect is the SQL of one kind of warehouse.
+type Dialect struct {
+	// Name is the adapter type.
+	Name string
+	// Exact is true when the tables are this warehouse's own. When it is false
+	// they are borrowed, so no type is inferred and no syntax error is certain.
+	Exact bool
+	// Quote delimits an identifier.
+	Quote byte
+
+	*catalog
+}
+
+var duckDB = sync.OnceValue(func() *Dialect {
+	return &Dialect{Name: "duckdb", Exact: true, Quote: '"', catalog: readCatalog(duckDBCatalog)}
+})
+
+// DuckDB returns the dialect of the embedded engine.
+func DuckDB() *Dialect { return duckDB() }
+
+// For returns the dialect of an adapter type. The empty type is DuckDB.
+func For(adapterType string) *Dialect {
+	if adapterType == "" || adapterType == DuckDB().Name {
+		return DuckDB()
+	}
+	borrowed := &Dialect{Name: adapterType, Quote: '"', catalog: DuckDB().catalog}
+	switch adapterType {
+	case "bigquery", "databricks", "spark":
+		borrowed.Quote = '`'
+	}
+	return borrowed
+}
+
+// Fold gives the form in which two identifiers are compared. Like DuckDB, it
+// ignores the case of ASCII letters only, whether or not they were quoted.
+func Fold(name string) string {
+	for i := range len(name) {
+		if isUpper(name[i]) {
+			return lowerFrom(name, i)
+		}
+	}
+	return name
+}
+
+func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
+
+func lowerFrom(name string, first int) string {
+	folded := []byte(name)
+	for i := first; i < len(folded); i++ {
+		if isUpper(folded[i]) {
+			folded[i] += 'a' - 'A'
+		}
+	}
+	return string(folded)
+}
+
+// IsPlain reports whether name has the shape of an unquoted ASCII identifier.
+func IsPlain(name string) bool {
+	for i := range len(name) {
+		c := name[i]
+		if letter := c == '_' || isUpper(c) || 'a' <= c && c <= 'z'; !letter && (i == 0 || c < '0' || c > '9') {
+			return false
+		}
+	}
+	return name != ""
+}
+
+// Identifier spells a name for SQL, quoted only where it has to be.
+func (d *Dialect) Identifier(name string) string {
+	if IsPlain(name) && d.Keyword(Fold(name)) <= Unreserved {
+		return name
+	}
+	return d.Quoted(name)
+}
+
+// Quoted spells a name for SQL in quotes.
+func (d *Dialect) Quoted(name string) string {
+	quote := string(d.Quote)
+	return quote + strings.ReplaceAll(name, quote, quote+quote) + quote
+}
+
+// Qualified spells a dotted name for SQL, leaving out empty parts.
+func (d *Dialect) Qualified(parts ...string) string {
+	spelled := make([]string, 0, len(parts))
+	for _, part := range parts {
+		if part != "" {
+			spelled = append(spelled, d.Identifier(part))
+		}
+	}
+	return strings.Join(spelled, ".")
+}
