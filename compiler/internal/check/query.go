@@ -75,7 +75,7 @@ func (c *checker) define(entry *syntax.CTE, outer *scope) {
 	c.within = defined
 	var anchor *Schema
 	output := c.recursiveQuery(entry.Query, outer, func(first *Schema) {
-		anchor = first.Renamed(columns).AsTable().mapped(nullable)
+		anchor = first.Renamed(columns).AsTable().Nullable()
 		defined.schema = anchor
 	})
 	c.within, defined.pending = enclosing, false

@@ -144,6 +144,13 @@ func (s *Schema) hasRepeats() bool {
 	return false
 }
 
+// Extended returns a copy with more columns after these.
+func (s *Schema) Extended(columns ...Column) *Schema {
+	extended := NewSchema(slices.Concat(s.Columns, columns))
+	extended.Open = s.Open
+	return extended
+}
+
 // Renamed gives names to the first columns. In an open schema nobody knows which those are.
 func (s *Schema) Renamed(names []string) *Schema {
 	switch {
@@ -173,3 +180,6 @@ func untyped(_ int, column Column) Column {
 	column.Type, column.NotNull, column.From = nil, false, nil
 	return column
 }
+
+// Nullable returns a copy in which any column may hold NULL.
+func (s *Schema) Nullable() *Schema { return s.mapped(nullable) }

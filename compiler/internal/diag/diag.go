@@ -51,11 +51,13 @@ func DidYouMean(name string) string {
 	return "did you mean `" + name + "`?"
 }
 
+// Listed is how many items a message names before it counts the rest.
+const Listed = 8
+
 // List joins items for a sentence, naming only the first few of a long list.
 func List(items []string, conjunction string) string {
-	const most = 8
-	if len(items) > most {
-		items = append(items[:most-1:most-1], fmt.Sprintf("%d more", len(items)-most+1))
+	if len(items) > Listed {
+		items = append(items[:Listed-1:Listed-1], fmt.Sprintf("%d more", len(items)-Listed+1))
 	}
 	last := len(items) - 1
 	if last < 1 {

@@ -48,7 +48,7 @@ func Parse(src string, start uint32, d *dialect.Dialect) *Tree {
 	tree := &Tree{Source: src}
 	withParser(src, start, d, func(p *parser) {
 		tree.Query = p.query()
-		tree.Extent = tree.Query.Span
+		tree.Extent = p.extent()
 		p.endOfModel()
 		if p.err != nil {
 			p.recoverReads()
@@ -76,6 +76,15 @@ func parseWhole[T any](src string, d *dialect.Dialect, rule func(*parser) T) (wh
 		}
 	})
 	return whole
+}
+
+// extent runs from the first token to the last one that is not a semicolon.
+func (p *parser) extent() text.Span {
+	last := len(p.tokens) - 1
+	for last > 0 && (p.tokens[last].kind == tokenEnd || p.tokens[last].word == ";") {
+		last--
+	}
+	return text.Span{Start: p.tokens[0].Start, End: p.tokens[last].End}
 }
 
 func (p *parser) endOfModel() {

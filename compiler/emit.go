@@ -1,0 +1,71 @@
+package compiler
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rockygo/compiler/internal/check"
+	"rockygo/compiler/internal/syntax"
+	"rockygo/internal/project"
+	"rockygo/internal/text"
+)
+
+// Relation returns a model's target, spelled for SQL.
+func (s *Snapshot) Relation(m *Model) string {
+	target := m.Def.Target
+	// DuckDB finds x.table ambiguous when x is both a catalog and a schema.
+	if target.Catalog == "" && strings.EqualFold(target.Schema, s.in.DefaultCatalog) {
+		target.Catalog = s.in.DefaultCatalog
+	}
+	return s.dialect.Qualified(target.Catalog, target.Schema, target.Table)
+}
+
+// Query returns the SQL that builds a model. It is the user's own text with
+// variables bound and each bare read of a model replaced by that model's
+// target, and without the comments and semicolon around the query.
+func (s *Snapshot) Query(m *Model) (string, error) {
+	if m.Def.Language != project.SQL {
+		return "", fmt.Errorf("the .rocky language is not supported by this release: write `%s` in SQL", m.Name)
+	}
+	tree := m.unit.tree
+	var edits []text.Edit
+	aliased := map[*syntax.Table]bool{}
+	for i, read := range tree.Reads {
+		if len(m.reads[i].models) != 1 || len(read.Parts) > 1 {
+			continue
+		}
+		upstream := s.models[m.reads[i].models[0]]
+		if s.names.models[upstream.index].ephemeral {
+			return "", fmt.Errorf("`%s` reads the ephemeral model `%s`, and ephemeral models are not supported by this release", m.Name, upstream.Name)
+		}
+		routed := s.Relation(upstream)
+		// The written name stays as an alias, so the columns that it qualifies still resolve.
+		if aliased[read] = read.Aliasable && read.Alias.Name.Name == ""; aliased[read] {
+			routed += " AS " + read.In(tree.Source)
+		}
+		edits = append(edits, text.Edit{Span: read.Span, Text: routed})
+	}
+	if len(aliased) > 0 {
+		edits = append(edits, s.dropSchemas(m, aliased)...)
+	}
+	edits = append(edits,
+		text.Edit{Span: text.Span{End: tree.Extent.Start}},
+		text.Edit{Span: text.Span{Start: tree.Extent.End, End: uint32(len(tree.Source))}})
+	slices.SortFunc(edits, func(a, b text.Edit) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End)) })
+	return text.Apply(tree.Source, slices.Compact(edits)).Text, nil
+}
+
+// dropSchemas turns schema.table.column into table.column, since an alias has no schema.
+func (s *Snapshot) dropSchemas(m *Model, aliased map[*syntax.Table]bool) (edits []text.Edit) {
+	// Qualifiers resolve without knowing any columns.
+	env := check.Environment{Dialect: s.dialect, Inputs: slices.Repeat([]*check.Input{{Schema: check.Unknown}}, len(m.reads))}
+	env.Observe = func(use check.Use) {
+		if aliased[use.Read] {
+			edits = append(edits, text.Edit{Span: use.Path})
+		}
+	}
+	check.Query(m.unit.tree, env)
+	return edits
+}

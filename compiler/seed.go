@@ -1,0 +1,63 @@
+package compiler
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"rockygo/compiler/internal/check"
+	"rockygo/compiler/internal/syntax"
+	"rockygo/compiler/internal/types"
+	"rockygo/internal/dialect"
+	"rockygo/internal/text"
+)
+
+// SeedTables returns the tables and views that a DuckDB script creates, sorted,
+// without running it. One whose columns cannot be worked out is left out. Names
+// have no catalog, and a column is nullable unless it is declared otherwise.
+func SeedTables(script *text.File) []SourceTable {
+	d := dialect.DuckDB()
+	schemas := map[TableName]*check.Schema{}
+	for _, definition := range syntax.ParseScript(script.Text, d) {
+		key := tableName(definition.Name, "main").key()
+		switch {
+		case definition.IfNotExists && schemas[key] != nil:
+		case definition.Forgets:
+			delete(schemas, key)
+		case definition.Tree != nil:
+			schemas[key] = queriedSchema(definition, schemas)
+		default:
+			schemas[key] = declaredSchema(definition)
+		}
+	}
+	var tables []SourceTable
+	for _, key := range slices.SortedFunc(maps.Keys(schemas), func(a, b TableName) int { return cmp.Compare(a.String(), b.String()) }) {
+		if columns := publicColumns(schemas[key]); columns != nil {
+			tables = append(tables, SourceTable{Name: key, Columns: columns, Origin: FromSeed})
+		}
+	}
+	return tables
+}
+
+func declaredSchema(definition syntax.Definition) *check.Schema {
+	columns := make([]check.Column, len(definition.Columns))
+	for i, column := range definition.Columns {
+		columns[i] = check.NewColumn(column.Name.Name, types.Of(dialect.DuckDB(), column.Type), column.NotNull)
+	}
+	return check.NewSchema(columns)
+}
+
+// queriedSchema infers the columns of CREATE … AS from the tables made before it.
+func queriedSchema(definition syntax.Definition, earlier map[TableName]*check.Schema) *check.Schema {
+	env := check.Environment{Dialect: dialect.DuckDB()}
+	for _, read := range definition.Tree.Reads {
+		env.Inputs = append(env.Inputs, &check.Input{Schema: cmp.Or(earlier[tableName(read.Parts, "main").key()], check.Unknown)})
+	}
+	output, _ := check.Query(definition.Tree, env)
+	var names []string
+	for _, column := range definition.Columns {
+		names = append(names, column.Name.Name)
+	}
+	// Sample rows prove nothing about the real table.
+	return output.Renamed(names).AsTable().Nullable()
+}

@@ -1,0 +1,183 @@
+// Package compiler turns models, settings and source schemas into a graph,
+// typed columns and diagnostics.
+//
+// It does no I/O, so the editor and the command line, which hand it the same
+// values, cannot disagree. A Snapshot is one fixed set of those values and is
+// safe for concurrent use. An edit makes a new Snapshot that shares all work
+// whose inputs did not change: a model is checked again only if its own text or
+// the columns of something that it reads differ. Faults in a project are
+// diagnostics, never errors, and no output depends on timing.
+package compiler
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync/atomic"
+
+	"rockygo/internal/dialect"
+	"rockygo/internal/parallel"
+	"rockygo/internal/project"
+)
+
+// Inputs is everything that a compile depends on. None of it may change after it is handed over.
+type Inputs struct {
+	// Warehouse is the adapter type, which picks the dialect. "" is DuckDB.
+	Warehouse string
+	// DefaultCatalog and DefaultSchema complete the names that a query leaves short.
+	DefaultCatalog, DefaultSchema string
+
+	Models *project.Models
+	// Sources may be nil, when no external table is known.
+	Sources *Sources
+	// Vars binds the @var markers.
+	Vars map[string]string
+	// StrictSources trusts every source schema.
+	StrictSources bool
+}
+
+// Model is a model's place in one snapshot's graph. It is read-only.
+type Model struct {
+	Name string
+	Def  *project.Model
+	// Upstream names the models that it reads or declares, sorted.
+	Upstream []string
+	// External lists the tables that it reads and no model writes. A bare name
+	// has the default schema; a catalog appears only if it was written.
+	External []TableName
+
+	index int
+	unit  *unit
+	reads []binding // for each of the tree's Reads
+	edges []int     // Upstream, as sorted indexes
+	// faults are the diagnostics that come from its place among the other models.
+	faults []Diagnostic
+	// cycle is the one that the model is a member of, or nil.
+	cycle *cycle
+}
+
+// Snapshot is one state of a project.
+type Snapshot struct {
+	in      Inputs
+	dialect *dialect.Dialect
+	models  []*Model // sorted by name, then path
+	names   *nameIndex
+	layers  [][]int
+
+	// results holds what has been checked in this snapshot. earlier holds the
+	// latest results of the snapshots before it, which may or may not still hold.
+	results []atomic.Pointer[Result]
+	earlier []*Result
+}
+
+// New parses and links a project. Models are checked when first asked about.
+func New(in Inputs) *Snapshot { return new(Snapshot).With(in) }
+
+// With returns the snapshot of changed inputs. The receiver stays usable.
+func (s *Snapshot) With(in Inputs) *Snapshot {
+	if in.Models == nil {
+		in.Models = &project.Models{}
+	}
+	next := &Snapshot{in: in, dialect: dialect.For(in.Warehouse)}
+	if s.names == nil || s.in.Warehouse != in.Warehouse || !maps.Equal(s.in.Vars, in.Vars) {
+		s = &Snapshot{} // every query reads differently
+	}
+	if !next.patch(s) {
+		next.build(s)
+	}
+	next.results = make([]atomic.Pointer[Result], len(next.models))
+	return next
+}
+
+// build links every model afresh, reusing the parses and checks of old.
+func (s *Snapshot) build(old *Snapshot) {
+	defs := s.in.Models.List
+	order := make([]int, len(defs))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(defs[a].Name, defs[b].Name) })
+	s.names = newNameIndex(defs, order)
+	s.models, s.earlier = make([]*Model, len(defs)), make([]*Result, len(defs))
+	parallel.For(len(defs), func(i int) {
+		def := defs[order[i]]
+		var parsed *unit
+		if before := old.ModelAt(def.File.Path); before != nil {
+			parsed, s.earlier[i] = before.unit, old.latest(before.index)
+		}
+		if parsed == nil || parsed.def != def {
+			parsed = parse(def, s.dialect, s.in.Vars)
+		}
+		s.models[i] = s.link(i, parsed)
+	})
+	s.layers = arrange(s.models)
+}
+
+// patch is the path of a keystroke. If no name, target or edge differs from
+// old, it takes over old's graph and replaces only the edited models.
+func (s *Snapshot) patch(old *Snapshot) bool {
+	if old.names == nil || old.in.Sources != s.in.Sources || len(old.models) != len(s.in.Models.List) ||
+		old.in.DefaultCatalog != s.in.DefaultCatalog || old.in.DefaultSchema != s.in.DefaultSchema {
+		return false
+	}
+	s.names, s.layers, s.models = old.names, old.layers, slices.Clone(old.models)
+	for position, def := range s.in.Models.List {
+		if def == old.in.Models.List[position] {
+			continue
+		}
+		before := old.ModelAt(def.File.Path)
+		if before == nil || identityOf(before.Def) != identityOf(def) {
+			return false
+		}
+		edited := s.link(before.index, parse(def, s.dialect, s.in.Vars))
+		if !slices.Equal(edited.edges, before.edges) {
+			return false
+		}
+		edited.cycle = before.cycle
+		s.models[before.index] = edited
+	}
+	s.earlier = make([]*Result, len(s.models))
+	for i := range s.earlier {
+		s.earlier[i] = old.latest(i)
+	}
+	return true
+}
+
+// latest returns the newest result that a model has had, current or not.
+func (s *Snapshot) latest(index int) *Result {
+	return cmp.Or(s.results[index].Load(), s.earlier[index])
+}
+
+// Models returns every model, sorted by name. The caller must not change the slice.
+func (s *Snapshot) Models() []*Model { return s.models }
+
+// Model returns the model of a name, or nil. Of two with one name it gives the first.
+func (s *Snapshot) Model(name string) *Model {
+	if found := s.names.byName[name]; found != nil {
+		return s.models[found[0]]
+	}
+	return nil
+}
+
+// ModelAt returns the model whose query is in a file, or nil.
+func (s *Snapshot) ModelAt(path string) *Model {
+	if s.names == nil {
+		return nil
+	}
+	if i, ok := s.names.byPath[path]; ok {
+		return s.models[i]
+	}
+	return nil
+}
+
+// Layers returns the models' names in build order: each model is one layer past
+// its deepest upstream, and a layer is sorted. A cycle's members share a layer.
+func (s *Snapshot) Layers() [][]string {
+	layers := make([][]string, len(s.layers))
+	for depth, layer := range s.layers {
+		for _, i := range layer {
+			layers[depth] = append(layers[depth], s.models[i].Name)
+		}
+	}
+	return layers
+}

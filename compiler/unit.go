@@ -1,0 +1,98 @@
+package compiler
+
+import (
+	"slices"
+	"strings"
+
+	"rockygo/compiler/internal/diag"
+	"rockygo/compiler/internal/syntax"
+	"rockygo/internal/dialect"
+	"rockygo/internal/project"
+	"rockygo/internal/text"
+)
+
+// unit is what one model's own files say, before it meets any other model.
+type unit struct {
+	def *project.Model
+	// expanded is the file with its variables bound. The tree's spans are in it.
+	expanded text.Rewrite
+	tree     *syntax.Tree
+	// allowed holds the codes that a rocky-allow comment silences.
+	allowed []diag.Code
+	faults  []Diagnostic
+}
+
+func parse(def *project.Model, d *dialect.Dialect, vars map[string]string) *unit {
+	u := &unit{def: def, faults: diagnoseProblems(diag.BadSettings, def.Name, def.Problems)}
+	edits, unbound := bindVariables(def.File.Text[:def.Body.End], def.Body.Start, d, vars)
+	u.expanded = text.Apply(def.File.Text[:def.Body.End], edits)
+	u.tree = syntax.Parse(u.expanded.Text, def.Body.Start, d)
+	u.allowed = allowedCodes(u.tree)
+	for _, finding := range unbound {
+		u.faults = append(u.faults, diagnose(finding.Code, def.Name, text.Location{File: def.File, Span: finding.Span}, finding.Message, finding.Help))
+	}
+	if finding, ok := u.unreadable(d); ok && unbound == nil {
+		u.faults = append(u.faults, u.diagnose(finding))
+	}
+	return u
+}
+
+// understood reports whether the tree is the whole meaning of the model.
+func (u *unit) understood() bool { return u.tree.Error == nil && u.def.Language == project.SQL }
+
+// unreadable says why the query cannot be checked, if it cannot.
+func (u *unit) unreadable(d *dialect.Dialect) (diag.Finding, bool) {
+	failure := u.tree.Error
+	switch {
+	case u.understood(), slices.ContainsFunc(u.def.Problems, func(p *project.Problem) bool { return p.At.File != nil && p.At.File.Path == u.def.File.Path }):
+		return diag.Finding{}, false
+	case u.def.Language == project.DSL:
+		return diag.Finding{
+			Code: diag.Unsupported, Span: text.Span{Start: u.def.Body.Start, End: u.def.Body.Start},
+			Message: "the .rocky language is not supported by this release: `" + u.def.Name + "` is neither checked nor built",
+			Help:    "write the model in SQL",
+		}, true
+	case !d.Exact, slices.Contains(u.allowed, diag.Syntax):
+		return diag.Finding{
+			Code: diag.Opaque, Span: failure.Span,
+			Message: "`" + u.def.Name + "` is not checked, and its columns are unknown: " + failure.Message,
+			Help:    "list the models that it reads in `depends_on`",
+		}, true
+	}
+	return diag.Finding{Code: diag.Syntax, Span: failure.Span, Message: failure.Message, Help: failure.Help}, true
+}
+
+// locate maps a span of the tree to the file as written.
+func (u *unit) locate(span text.Span) text.Location {
+	return text.Location{File: u.def.File, Span: u.expanded.Original(span)}
+}
+
+func (u *unit) diagnose(f diag.Finding) Diagnostic {
+	return diagnose(f.Code, u.def.Name, u.locate(f.Span), f.Message, f.Help)
+}
+
+// silences reports whether the model asks not to hear a diagnostic. One that
+// leaves it without SQL to run, or without an order to run in, stays.
+func (u *unit) silences(d Diagnostic) bool {
+	switch code := diag.Code(d.Code); code {
+	case diag.Cycle, diag.SharedTarget, diag.AmbiguousTable, diag.UnboundVariable:
+		return false
+	default:
+		return !d.Code.FailsLoad() && slices.Contains(u.allowed, code)
+	}
+}
+
+// allowedCodes reads the comments whose first word is "rocky-allow:".
+func allowedCodes(tree *syntax.Tree) (codes []diag.Code) {
+	for _, comment := range tree.Comments {
+		words := strings.TrimSpace(strings.TrimSuffix(comment.In(tree.Source)[2:], "*/"))
+		const directive = "rocky-allow:"
+		if len(words) < len(directive) || !strings.EqualFold(words[:len(directive)], directive) {
+			continue
+		}
+		for code := range strings.FieldsSeq(strings.ReplaceAll(words[len(directive):], ",", " ")) {
+			codes = append(codes, diag.Code(strings.ToUpper(code)))
+		}
+	}
+	return codes
+}
