@@ -1,0 +1,133 @@
+package project
+
+import (
+	"encoding/json"
+
+	"rockygo/internal/project/internal/settings"
+)
+
+// Freshness is how stale a model may become.
+type Freshness struct {
+	_ settings.Open
+
+	MaxLagSeconds *int64   `toml:"max_lag_seconds" alias:"expected_lag_seconds"`
+	Severity      string   `toml:"severity" enum:"warning error"`
+	WarnAfter     Duration `toml:"warn_after"`
+	ErrorAfter    Duration `toml:"error_after"`
+	TimeColumn    string   `toml:"time_column"`
+}
+
+// plainFreshness marshals every field.
+type plainFreshness Freshness
+
+// MarshalJSON gives the first threshold and its severity, as `rocky compile` prints them.
+func (f Freshness) MarshalJSON() ([]byte, error) {
+	out := struct {
+		MaxLagSeconds int64  `json:"max_lag_seconds"`
+		TimeColumn    string `json:"time_column,omitempty"`
+		Severity      string `json:"severity,omitempty"`
+	}{TimeColumn: f.TimeColumn, Severity: f.Severity}
+	if f.MaxLagSeconds != nil {
+		out.MaxLagSeconds = *f.MaxLagSeconds
+	} else if seconds, ok := f.WarnAfter.Seconds(); ok {
+		out.MaxLagSeconds, out.Severity = seconds, "warning"
+	} else if seconds, ok := f.ErrorAfter.Seconds(); ok {
+		out.MaxLagSeconds, out.Severity = seconds, "error"
+	}
+	return json.Marshal(out)
+}
+
+// Extras are the sidecar keys that few models set.
+type Extras struct {
+	Adapter          string            `toml:"adapter" json:",omitzero"` // "" is the pipeline's
+	Group            string            `toml:"group" json:",omitzero"`
+	Args             map[string]string `toml:"args" json:",omitzero"`
+	Sources          []ModelSource     `toml:"sources" json:",omitzero"`
+	Governance       ModelGovernance   `toml:"governance" json:",omitzero"`
+	Classification   map[string]string `toml:"classification" json:",omitzero"` // column to tag
+	SurrogateKeys    []SurrogateKey    `toml:"surrogate_key" json:",omitzero"`
+	Tests            []Assertion       `toml:"tests" json:",omitzero"` // those of [[use_test]] come last
+	UnitTests        []UnitTest        `toml:"test" json:",omitzero"`
+	Skip             *Skip             `toml:"skip" json:",omitzero"`
+	Budget           *Budget           `toml:"budget" json:",omitzero"`
+	Retention        Duration          `toml:"retention" json:",omitzero"` // in d or y
+	Format           string            `toml:"format" enum:"table view delta_table iceberg_table materialized_view streaming_table" json:",omitzero"`
+	FormatOptions    *FormatOptions    `toml:"format_options" json:",omitzero"`
+	DropExistingKind string            `toml:"drop_existing_kind" enum:"table view" json:",omitzero"`
+	Access           string            `toml:"access" enum:"private protected public" json:",omitzero"`
+	AccessGroup      string            `toml:"access_group" json:",omitzero"`
+	Redshift         map[string]any    `toml:"redshift" json:",omitzero"`
+	ClickHouse       map[string]any    `toml:"clickhouse" json:",omitzero"`
+}
+
+// ModelSource is an external input that a sidecar declares.
+type ModelSource struct {
+	_ settings.Open
+
+	Catalog string `toml:"catalog,required"`
+	Schema  string `toml:"schema,required"`
+	Table   string `toml:"table,required"`
+}
+
+// ModelGovernance is what is set on the built table or view.
+type ModelGovernance struct {
+	_ settings.Open
+
+	Tags map[string]string `toml:"tags"`
+}
+
+// SurrogateKey is a column that hashes others.
+type SurrogateKey struct {
+	Name    string   `toml:"name,required"`
+	Columns []string `toml:"columns,required"`
+}
+
+// Skip overrides whether an unchanged model may be skipped.
+type Skip struct {
+	Eligible      *bool `toml:"eligible"`
+	Deterministic *bool `toml:"deterministic"`
+}
+
+// Budget limits a run, or one model.
+type Budget struct {
+	MaxUSD          *float64 `toml:"max_usd"`
+	MaxDurationMS   *int64   `toml:"max_duration_ms"`
+	MaxBytesScanned *int64   `toml:"max_bytes_scanned"`
+	OnBreach        string   `toml:"on_breach" enum:"warn error"` // "" on a model is the project's
+}
+
+// FormatOptions shapes a table when it is created.
+type FormatOptions struct {
+	_ settings.Open
+
+	PartitionBy     []string   `toml:"partition_by"`
+	ClusterBy       []string   `toml:"cluster_by"`
+	TableProperties [][]string `toml:"table_properties"` // each a key and a value
+	Comment         string     `toml:"comment"`
+}
+
+// UnitTest runs a model's query on fixed rows.
+type UnitTest struct {
+	_ settings.Open
+
+	Name        string    `toml:"name,required"`
+	Description string    `toml:"description"`
+	Given       []Fixture `toml:"given"`
+	Expect      Expected  `toml:"expect,required"`
+}
+
+// Fixture stands in for one input of a unit test.
+type Fixture struct {
+	_ settings.Open
+
+	Ref  string           `toml:"ref,required"`
+	Rows []map[string]any `toml:"rows"`
+}
+
+// Expected is the output that a unit test wants.
+type Expected struct {
+	_ settings.Open
+
+	Rows    []map[string]any `toml:"rows"`
+	Ordered bool             `toml:"ordered"`
+}

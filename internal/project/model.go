@@ -1,0 +1,159 @@
+package project
+
+import (
+	"encoding/json"
+	"sync/atomic"
+
+	"github.com/zeebo/blake3"
+
+	"rockygo/internal/project/internal/settings"
+	"rockygo/internal/text"
+)
+
+// Target is the relation that a model writes.
+type Target struct {
+	Catalog string `json:"catalog"`
+	Schema  string `json:"schema"`
+	Table   string `json:"table"`
+}
+
+// String gives the dotted name, without an empty catalog.
+func (t Target) String() string {
+	if t.Catalog == "" {
+		return t.Schema + "." + t.Table
+	}
+	return t.Catalog + "." + t.Schema + "." + t.Table
+}
+
+// Language is what a model's query is written in.
+type Language uint8
+
+// The languages: .sql and .rocky files.
+const (
+	SQL Language = iota
+	DSL
+)
+
+// Model is one query with its effective settings. It never changes once loaded.
+type Model struct {
+	Name     string
+	File     *text.File // the query file
+	Body     text.Span  // the query within File, after any front matter
+	Language Language
+
+	Target       Target
+	Strategy     Strategy
+	DependsOn    []string
+	Intent       string
+	Tags         map[string]string
+	Freshness    *Freshness
+	ColumnDocs   map[string]string // column to description
+	ContractPath string            // "" if the model has no contract
+	Extras       *Extras           // nil if the model sets none
+
+	// Problems says why the model's files do not load. The name and target are
+	// then the best that could be made out.
+	Problems []*Problem
+
+	notes  []*Problem // for Models.Unsupported
+	own    *source    // the sidecar or front matter; nil if neither
+	group  *group
+	folder *folder
+	config *Config
+}
+
+// Where locates a setting, such as Where("depends_on", "2"), in whichever file
+// supplied it. Failing that it gives the start of the query file.
+func (m *Model) Where(keys ...string) text.Location {
+	if at, ok := m.own.where(keys); ok {
+		return at
+	}
+	// These blocks are taken whole, so a key that one lacks is not inherited.
+	if len(keys) > 1 && (keys[0] == "strategy" || keys[0] == "freshness") {
+		if at, ok := m.own.where(keys[:1]); ok {
+			return at
+		}
+	}
+	if at, ok := m.inherited(keys); ok {
+		return at
+	}
+	return text.Location{File: m.File}
+}
+
+func (m *Model) inherited(keys []string) (text.Location, bool) {
+	if m.group != nil {
+		inGroup := keys
+		if len(keys) == 2 && keys[0] == "target" && keys[1] == "schema" {
+			inGroup = []string{"schema_template"}
+		}
+		if at, ok := m.group.source.where(inGroup); ok {
+			return at, true
+		}
+	}
+	if m.folder != nil {
+		if at, ok := m.folder.defaults.source.where(keys); ok {
+			return at, true
+		}
+	}
+	if m.config != nil && len(keys) > 0 && keys[0] == "freshness" && m.config.Has(keys...) {
+		return m.config.Where(keys...), true
+	}
+	return text.Location{}, false
+}
+
+// Fingerprint hashes the query and the effective settings. Paths, positions and
+// the layout of settings files play no part.
+func (m *Model) Fingerprint() [32]byte {
+	// Empty fields are left out so that a setting added later changes no fingerprint.
+	effective, err := json.Marshal(struct {
+		Name       string
+		Language   Language
+		Target     Target
+		Strategy   string
+		Keys       *StrategyKeys     `json:",omitempty"`
+		DependsOn  []string          `json:",omitempty"`
+		Intent     string            `json:",omitempty"`
+		Tags       map[string]string `json:",omitempty"`
+		Freshness  *plainFreshness   `json:",omitempty"`
+		ColumnDocs map[string]string `json:",omitempty"`
+		Extras     *Extras           `json:",omitempty"`
+	}{
+		m.Name, m.Language, m.Target, m.Strategy.Type, m.Strategy.Keys, m.DependsOn,
+		m.Intent, m.Tags, (*plainFreshness)(m.Freshness), m.ColumnDocs, m.Extras,
+	})
+	if err != nil {
+		panic(err) // the decoder admits only values that JSON can hold
+	}
+	return blake3.Sum256(append(effective, m.Body.In(m.File.Text)...))
+}
+
+// source is the text of some settings. Few models are ever asked for a position,
+// so the text is kept instead of its tree and parsed again on demand.
+type source struct {
+	file   *text.File
+	span   text.Span
+	parsed atomic.Pointer[settings.Document]
+}
+
+func (s *source) where(keys []string) (text.Location, bool) {
+	if s == nil {
+		return text.Location{}, false
+	}
+	doc := s.parsed.Load()
+	if doc == nil {
+		doc, _ = settings.Parse(s.file, s.span)
+		s.parsed.Store(doc)
+	}
+	node := doc.Root.Get(keys...)
+	if node == nil {
+		return text.Location{}, false
+	}
+	return doc.Where(node), true
+}
+
+func (s *source) equal(other *source) bool {
+	if s == nil || other == nil {
+		return s == other
+	}
+	return s.file.Path == other.file.Path && s.file.Text == other.file.Text
+}
