@@ -1,0 +1,81 @@
+package duckdb
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+
+	duck "github.com/duckdb/duckdb-go/v2"
+
+	"rockygo/engine/internal/warehouse"
+)
+
+func (c *conn) Write(ctx context.Context, statements ...string) (rows *int64, err error) {
+	if c.Timeout > 0 {
+		var cancel context.CancelFunc
+		tooSlow := fmt.Errorf("stopped after %s, the adapter's timeout_secs", c.Timeout)
+		ctx, cancel = context.WithTimeoutCause(ctx, c.Timeout, tooSlow)
+		defer cancel()
+	}
+	err = c.inTransaction(ctx, func(tx *sql.Tx) error {
+		for _, statement := range statements {
+			if rows, err = rowsWritten(ctx, tx, statement); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	switch {
+	case err == nil:
+		return rows, nil
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return nil, context.Cause(ctx)
+	default:
+		return nil, explainWrite(ctx, err)
+	}
+}
+
+// inTransaction commits what work did unless it fails. The transaction does
+// not watch ctx, so its rollback is over, not under way, when this returns.
+func (c *conn) inTransaction(ctx context.Context, work func(*sql.Tx) error) error {
+	tx, err := c.db.BeginTx(context.WithoutCancel(ctx), nil)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // a no-op after Commit, and work's error says more
+	if err := work(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// rowsWritten runs a statement as a query, because DuckDB gives the size of a
+// new table only as a result row.
+func rowsWritten(ctx context.Context, tx *sql.Tx, statement string) (*int64, error) {
+	var count *int64
+	err := tx.QueryRowContext(ctx, statement).Scan(&count)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = nil
+	}
+	return count, err
+}
+
+func explainWrite(ctx context.Context, err error) error {
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case isType(err, duck.ErrorTypeCatalog) && strings.Contains(err.Error(), "does not exist"):
+		return warehouse.NotFound(err)
+	case strings.Contains(err.Error(), "not supported in storage versions"):
+		return fmt.Errorf("%w\nset extra.storage_compatibility_version on the adapter, and create the file again", err)
+	default:
+		return err
+	}
+}
+
+func isType(err error, want duck.ErrorType) bool {
+	failure, ok := errors.AsType[*duck.Error](err)
+	return ok && failure.Type == want
+}
