@@ -58,7 +58,7 @@ type Adapter struct {
 
 // AdapterExtra is [adapter.NAME.extra]. The keys of other types are zero.
 type AdapterExtra struct {
-	Port                   int    `toml:"port" min:"1" max:"65535"`
+	Port                   int    `toml:"port" for:"postgres redshift clickhouse sqlserver spark" min:"1" max:"65535"`
 	MaxConnections         int    `toml:"max_connections" for:"postgres redshift sqlserver" default:"8" min:"1" max:"256"`
 	SSLMode                string `toml:"sslmode" for:"postgres redshift" enum:"prefer disable require verify-full" default:"prefer"`
 	SSLRootCert            string `toml:"sslrootcert" for:"postgres redshift"`
@@ -73,6 +73,7 @@ type AdapterExtra struct {
 	AuthorityHost          string `toml:"authority_host" for:"sqlserver" default:"https://login.microsoftonline.com"`
 	UseSSL                 *bool  `toml:"use_ssl" for:"spark"`
 	TableFormat            string `toml:"table_format" for:"spark" enum:"delta iceberg" default:"delta"`
+	StorageVersion         string `toml:"storage_compatibility_version" for:"duckdb"` // of files that Rocky creates
 }
 
 // DecodeSetting implements settings.Custom.
@@ -80,8 +81,11 @@ func (e *AdapterExtra) DecodeSetting(d *settings.Decoder, n *settings.Node) {
 	type tagged AdapterExtra
 	if kind := n.Parent.Get("type"); kind != nil && adapterTypeNamed(kind.Text).hasExtra {
 		d.Decode(n, (*tagged)(e))
-	} else {
-		d.Expect(n, settings.Table)
+		return
+	}
+	// The other types tolerate any key.
+	if version := n.Get("storage_compatibility_version"); d.Expect(n, settings.Table) && version != nil {
+		d.Decode(version, &e.StorageVersion)
 	}
 }
 
@@ -218,12 +222,7 @@ func (a *Adapter) Ready() error {
 	}
 	c := checker{Config: a.config}
 	c.connection(a)
-	for _, finding := range c.finish() {
-		if finding.Level == Error {
-			return finding.Problem
-		}
-	}
-	return nil
+	return c.firstError()
 }
 
 // awaits reports whether a key's value is unknown because a variable is unset.
@@ -260,7 +259,7 @@ func (a *Adapter) duckDBCatalog() string {
 		return "memory"
 	}
 	name, _, _ := strings.Cut(strings.TrimLeft(filepath.Base(a.Path), "."), ".")
-	if slices.Contains([]string{"main", "temp", "system"}, name) {
+	if slices.Contains([]string{"main", "temp", "system"}, strings.ToLower(name)) {
 		return name + "_db"
 	}
 	return name

@@ -17,9 +17,6 @@ type Freshness struct {
 	TimeColumn    string   `toml:"time_column"`
 }
 
-// plainFreshness marshals every field.
-type plainFreshness Freshness
-
 // MarshalJSON gives the first threshold and its severity, as `rocky compile` prints them.
 func (f Freshness) MarshalJSON() ([]byte, error) {
 	out := struct {
@@ -39,25 +36,25 @@ func (f Freshness) MarshalJSON() ([]byte, error) {
 
 // Extras are the sidecar keys that few models set.
 type Extras struct {
-	Adapter          string            `toml:"adapter" json:",omitzero"` // "" is the pipeline's
-	Group            string            `toml:"group" json:",omitzero"`
-	Args             map[string]string `toml:"args" json:",omitzero"`
-	Sources          []ModelSource     `toml:"sources" json:",omitzero"`
-	Governance       ModelGovernance   `toml:"governance" json:",omitzero"`
-	Classification   map[string]string `toml:"classification" json:",omitzero"` // column to tag
-	SurrogateKeys    []SurrogateKey    `toml:"surrogate_key" json:",omitzero"`
-	Tests            []Assertion       `toml:"tests" json:",omitzero"` // those of [[use_test]] come last
-	UnitTests        []UnitTest        `toml:"test" json:",omitzero"`
-	Skip             *Skip             `toml:"skip" json:",omitzero"`
-	Budget           *Budget           `toml:"budget" json:",omitzero"`
-	Retention        Duration          `toml:"retention" json:",omitzero"` // in d or y
-	Format           string            `toml:"format" enum:"table view delta_table iceberg_table materialized_view streaming_table" json:",omitzero"`
-	FormatOptions    *FormatOptions    `toml:"format_options" json:",omitzero"`
-	DropExistingKind string            `toml:"drop_existing_kind" enum:"table view" json:",omitzero"`
-	Access           string            `toml:"access" enum:"private protected public" json:",omitzero"`
-	AccessGroup      string            `toml:"access_group" json:",omitzero"`
-	Redshift         map[string]any    `toml:"redshift" json:",omitzero"`
-	ClickHouse       map[string]any    `toml:"clickhouse" json:",omitzero"`
+	Adapter          string            `toml:"adapter"` // "" is the pipeline's
+	Group            string            `toml:"group"`
+	Args             map[string]string `toml:"args"`
+	Sources          []ModelSource     `toml:"sources"`
+	Governance       ModelGovernance   `toml:"governance"`
+	Classification   map[string]string `toml:"classification"` // column to tag
+	SurrogateKeys    []SurrogateKey    `toml:"surrogate_key"`
+	Tests            []Assertion       `toml:"tests"` // those of [[use_test]] come last
+	UnitTests        []UnitTest        `toml:"test"`
+	Skip             *Skip             `toml:"skip"`
+	Budget           *Budget           `toml:"budget"`
+	Retention        Duration          `toml:"retention"` // in d or y
+	Format           string            `toml:"format" enum:"table view delta_table iceberg_table materialized_view streaming_table"`
+	FormatOptions    *FormatOptions    `toml:"format_options"`
+	DropExistingKind string            `toml:"drop_existing_kind" enum:"table view"`
+	Access           string            `toml:"access" enum:"private protected public"`
+	AccessGroup      string            `toml:"access_group"`
+	Redshift         map[string]any    `toml:"redshift"`
+	ClickHouse       map[string]any    `toml:"clickhouse"`
 }
 
 // ModelSource is an external input that a sidecar declares.

@@ -24,10 +24,8 @@ func LoadConfig(path string, overlay Overlay) (*Config, error) {
 	}
 	rules := checker{Config: c}
 	rules.crossField()
-	for _, finding := range rules.finish() {
-		if finding.Level == Error {
-			return nil, finding.Problem
-		}
+	if err := rules.firstError(); err != nil {
+		return nil, err
 	}
 	return c, nil
 }

@@ -186,6 +186,9 @@ func (l *loader) inherit(m *Model, own *sidecar) {
 		Schema:  *cmp.Or(own.Target.Schema, shared.Target.Schema, &schema),
 		Table:   *cmp.Or(own.Target.Table, &m.Name),
 	}
+	m.configCatalog = cmp.Or(own.Target.Catalog, shared.Target.Catalog) == nil
+	m.configSchema = cmp.Or(own.Target.Schema, shared.Target.Schema) == nil
+	m.configFreshness = cmp.Or(own.Freshness, shared.Freshness) == nil
 	m.Strategy = *cmp.Or(own.Strategy, shared.Strategy, &Strategy{Type: FullRefresh})
 	m.Intent = *cmp.Or(own.Intent, &shared.Intent)
 	m.Freshness = cmp.Or(own.Freshness, shared.Freshness, l.freshness)

@@ -1,10 +1,7 @@
 package project
 
 import (
-	"encoding/json"
 	"sync/atomic"
-
-	"github.com/zeebo/blake3"
 
 	"rockygo/internal/project/internal/settings"
 	"rockygo/internal/text"
@@ -60,6 +57,8 @@ type Model struct {
 	group  *group
 	folder *folder
 	config *Config
+	// What the model takes from rocky.toml, and so leaves out of its fingerprint.
+	configCatalog, configSchema, configFreshness bool
 }
 
 // Where locates a setting, such as Where("depends_on", "2"), in whichever file
@@ -99,32 +98,6 @@ func (m *Model) inherited(keys []string) (text.Location, bool) {
 		return m.config.Where(keys...), true
 	}
 	return text.Location{}, false
-}
-
-// Fingerprint hashes the query and the effective settings. Paths, positions and
-// the layout of settings files play no part.
-func (m *Model) Fingerprint() [32]byte {
-	// Empty fields are left out so that a setting added later changes no fingerprint.
-	effective, err := json.Marshal(struct {
-		Name       string
-		Language   Language
-		Target     Target
-		Strategy   string
-		Keys       *StrategyKeys     `json:",omitempty"`
-		DependsOn  []string          `json:",omitempty"`
-		Intent     string            `json:",omitempty"`
-		Tags       map[string]string `json:",omitempty"`
-		Freshness  *plainFreshness   `json:",omitempty"`
-		ColumnDocs map[string]string `json:",omitempty"`
-		Extras     *Extras           `json:",omitempty"`
-	}{
-		m.Name, m.Language, m.Target, m.Strategy.Type, m.Strategy.Keys, m.DependsOn,
-		m.Intent, m.Tags, (*plainFreshness)(m.Freshness), m.ColumnDocs, m.Extras,
-	})
-	if err != nil {
-		panic(err) // the decoder admits only values that JSON can hold
-	}
-	return blake3.Sum256(append(effective, m.Body.In(m.File.Text)...))
 }
 
 // source is the text of some settings. Few models are ever asked for a position,

@@ -23,12 +23,20 @@ type Problem struct {
 	Message, Help string
 }
 
-// Error gives "path:line:column: message".
+// Error gives "path:line:column: message", followed by any help.
 func (p *Problem) Error() string {
 	if p.At.File == nil {
+		return p.Advice()
+	}
+	return p.At.String() + ": " + p.Advice()
+}
+
+// Advice is the message and the help as one line.
+func (p *Problem) Advice() string {
+	if p.Help == "" {
 		return p.Message
 	}
-	return p.At.String() + ": " + p.Message
+	return p.Message + "; " + p.Help
 }
 
 func problemOf(f *settings.Fault) *Problem {

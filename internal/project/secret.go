@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"net/url"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -41,7 +40,7 @@ func (Secret) MarshalText() ([]byte, error) { return []byte(hidden), nil }
 // DecodeSetting implements settings.Custom.
 func (s *Secret) DecodeSetting(d *settings.Decoder, n *settings.Node) {
 	if d.Expect(n, settings.String) {
-		s.value = new(n.Text)
+		s.value, n.Secret = new(n.Text), true
 	}
 }
 
@@ -134,27 +133,11 @@ func hideVariables(doc *settings.Document, problems []*Problem) {
 // of any that is a URL, which a driver may quote on its own.
 func (c *Config) credentials() []string {
 	var values []string
-	var visit func(v reflect.Value)
-	visit = func(v reflect.Value) {
-		switch v.Kind() {
-		case reflect.Pointer:
-			visit(v.Elem())
-		case reflect.Slice:
-			for i := range v.Len() {
-				visit(v.Index(i))
-			}
-		case reflect.Struct:
-			if secret, ok := reflect.TypeAssert[Secret](v); ok {
-				values = append(values, secret.Reveal(), urlPassword(secret.Reveal()))
-			}
-			for field, value := range v.Fields() {
-				if field.IsExported() {
-					visit(value)
-				}
-			}
+	c.doc.Root.Walk(func(n *settings.Node) {
+		if n.Secret {
+			values = append(values, n.Text, urlPassword(n.Text))
 		}
-	}
-	visit(reflect.ValueOf(c))
+	})
 	for _, a := range c.Adapters {
 		values = append(values, urlPassword(a.Host))
 	}

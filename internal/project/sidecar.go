@@ -46,13 +46,12 @@ type testUse struct {
 	Filter   string `toml:"filter"`
 }
 
-// unsupportedKeys are the sidecar keys that load, but that nothing acts on.
+// unsupportedKeys are the sidecar keys that load but that nothing acts on. Those
+// that shape a build are left to the engine, which knows what it can do.
 var unsupportedKeys = map[string]string{
 	"access": "`access`", "access_group": "`access_group`",
 	"tests": "`[[tests]]`", "use_test": "`[[use_test]]`", "test": "`[[test]]`",
-	"surrogate_key": "`[[surrogate_key]]`", "classification": "`[classification]`", "governance": "`[governance.tags]`",
-	"retention": "`retention`", "budget": "`[budget]`", "skip": "`[skip]`",
-	"format": "`format`", "format_options": "`[format_options]`", "redshift": "`[redshift]`", "clickhouse": "`[clickhouse]`",
+	"skip": "`[skip]`", "redshift": "`[redshift]`", "clickhouse": "`[clickhouse]`",
 }
 
 // settingsFile is a settings file being decoded.

@@ -37,31 +37,31 @@ type Strategy struct {
 type StrategyKeys struct {
 	_ settings.Open
 
-	TargetLag        string   `toml:"target_lag,required" for:"dynamic_table" json:",omitzero"`
-	UniqueKey        Names    `toml:"unique_key" for:"merge incremental snapshot" required:"merge" json:",omitzero"`
-	UpdateColumns    []string `toml:"update_columns" for:"merge" json:",omitzero"`
-	PartitionBy      []string `toml:"partition_by,required" for:"delete_insert" json:",omitzero"`
-	StoragePrefix    string   `toml:"storage_prefix,required" for:"content_addressed" json:",omitzero"`
-	PartitionColumns []string `toml:"partition_columns" for:"content_addressed" json:",omitzero"`
+	TargetLag        string   `toml:"target_lag,required" for:"dynamic_table"`
+	UniqueKey        Names    `toml:"unique_key" for:"merge incremental snapshot" required:"merge"`
+	UpdateColumns    []string `toml:"update_columns" for:"merge"`
+	PartitionBy      []string `toml:"partition_by,required" for:"delete_insert"`
+	StoragePrefix    string   `toml:"storage_prefix,required" for:"content_addressed"`
+	PartitionColumns []string `toml:"partition_columns" for:"content_addressed"`
 
-	TimestampColumn string   `toml:"timestamp_column" alias:"watermark" for:"incremental microbatch" required:"microbatch" json:",omitzero"`
-	FilterColumn    string   `toml:"filter_column" for:"incremental" json:",omitzero"`
-	Lookback        Interval `toml:"lookback" for:"incremental" json:",omitzero"`
-	OnSchemaChange  string   `toml:"on_schema_change" for:"incremental" enum:"fail append_new_columns" default:"fail" json:",omitzero"`
+	TimestampColumn string   `toml:"timestamp_column" alias:"watermark" for:"incremental microbatch" required:"microbatch"`
+	FilterColumn    string   `toml:"filter_column" for:"incremental"`
+	Lookback        Interval `toml:"lookback" for:"incremental"`
+	OnSchemaChange  string   `toml:"on_schema_change" for:"incremental" enum:"fail append_new_columns" default:"fail"`
 
-	TimeColumn         string `toml:"time_column,required" for:"time_interval" json:",omitzero"`
-	Granularity        string `toml:"granularity" for:"time_interval microbatch" required:"time_interval" enum:"hour day month year" default:"hour" json:",omitzero"`
-	LookbackPartitions int    `toml:"lookback" for:"time_interval" json:",omitzero"`
-	BatchSize          int    `toml:"batch_size" for:"time_interval" min:"1" default:"1" json:",omitzero"`
-	FirstPartition     string `toml:"first_partition" for:"time_interval" json:",omitzero"`
+	TimeColumn         string `toml:"time_column,required" for:"time_interval"`
+	Granularity        string `toml:"granularity" for:"time_interval microbatch" required:"time_interval" enum:"hour day month year" default:"hour"`
+	LookbackPartitions int    `toml:"lookback" for:"time_interval"`
+	BatchSize          int    `toml:"batch_size" for:"time_interval" min:"1" default:"1"`
+	FirstPartition     string `toml:"first_partition" for:"time_interval"`
 
-	ChangeTest            string         `toml:"strategy" for:"snapshot" enum:"timestamp check" json:",omitzero"`
-	UpdatedAt             string         `toml:"updated_at" for:"snapshot" json:",omitzero"`
-	CheckColumns          Names          `toml:"check_cols" for:"snapshot" json:",omitzero"` // or the one word "all"
-	HardDeletes           string         `toml:"hard_deletes" for:"snapshot" enum:"ignore invalidate new_record" json:",omitzero"`
-	InvalidateHardDeletes bool           `toml:"invalidate_hard_deletes" for:"snapshot" json:",omitzero"`
-	MetaColumnNames       map[string]any `toml:"snapshot_meta_column_names" for:"snapshot" json:",omitzero"`
-	ValidToCurrent        string         `toml:"valid_to_current" for:"snapshot" json:",omitzero"`
+	ChangeTest            string         `toml:"strategy" for:"snapshot" enum:"timestamp check"`
+	UpdatedAt             string         `toml:"updated_at" for:"snapshot"`
+	CheckColumns          Names          `toml:"check_cols" for:"snapshot"` // or the one word "all"
+	HardDeletes           string         `toml:"hard_deletes" for:"snapshot" enum:"ignore invalidate new_record"`
+	InvalidateHardDeletes bool           `toml:"invalidate_hard_deletes" for:"snapshot"`
+	MetaColumnNames       map[string]any `toml:"snapshot_meta_column_names" for:"snapshot"`
+	ValidToCurrent        string         `toml:"valid_to_current" for:"snapshot"`
 }
 
 // Names is a list of columns, which may be written as a string if it has one.

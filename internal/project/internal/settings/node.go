@@ -47,7 +47,9 @@ const (
 type Node struct {
 	Kind Kind
 	// Unset marks a value that holds a variable with no value, so Kind and Text mean nothing.
-	Unset  bool
+	Unset bool
+	// Secret is set by the decoder of a value that is a credential.
+	Secret bool
 	origin origin
 
 	Key      string // in a list, the index
@@ -148,9 +150,10 @@ func (n *Node) Nest(key string) {
 	n.Add(inner)
 }
 
-func (n *Node) walk(visit func(*Node)) {
+// Walk visits every value below the node.
+func (n *Node) Walk(visit func(*Node)) {
 	for _, child := range n.Children {
 		visit(child)
-		child.walk(visit)
+		child.Walk(visit)
 	}
 }

@@ -111,7 +111,7 @@ func (d *Document) placeVariables() {
 		return
 	}
 	var nodes []*Node
-	d.Root.walk(func(n *Node) { nodes = append(nodes, n) })
+	d.Root.Walk(func(n *Node) { nodes = append(nodes, n) })
 	slices.SortStableFunc(nodes, func(a, b *Node) int { return cmp.Compare(a.KeyAt.Start, b.KeyAt.Start) })
 	for i := range d.Variables {
 		v := &d.Variables[i]
