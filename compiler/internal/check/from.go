@@ -63,7 +63,6 @@ func (c *checker) table(table *syntax.Table) *relation {
 		r.schema = r.input.Schema
 	} else if read := c.ctes[table.CTE]; read != nil {
 		c.within.reads = append(c.within.reads, read)
-		read.recursive = read.recursive || read.pending
 		r.schema = read.schema
 	}
 	c.observe(Use{Span: table.Span, Name: r.origin, Schema: r.schema, Input: r.input})

@@ -12,10 +12,6 @@ type cte struct {
 	name   string
 	schema *Schema
 	reads  []*cte
-	// recursive is true if the CTE reads itself, directly or from a CTE inside it.
-	recursive bool
-	// pending is true while its query is being checked.
-	pending bool
 	// read is true, after markRead, if the main query depends on it.
 	read bool
 }
@@ -36,8 +32,8 @@ func (c *checker) query(query *syntax.Query, outer *scope) *Schema {
 	return c.recursiveQuery(query, outer, nil)
 }
 
-// recursiveQuery is query, and also passes the first branch of a set operation
-// to anchored, if given, before the other branches are checked.
+// recursiveQuery is query, and also passes the left side of a final UNION to
+// anchored, if given, before the right side is checked.
 func (c *checker) recursiveQuery(query *syntax.Query, outer *scope, anchored func(*Schema)) *Schema {
 	defer func(expands bool) { c.expands = expands }(c.expands)
 	for _, entry := range query.With {
@@ -61,10 +57,10 @@ func (c *checker) recursiveQuery(query *syntax.Query, outer *scope, anchored fun
 	return output
 }
 
-// define checks a CTE. One that reads itself has the columns of its first
-// branch, any of which a later round may make NULL.
+// define checks a CTE. A recursive one has the types of its anchor, and reads
+// itself as if any column could be NULL, which a later round may make true.
 func (c *checker) define(entry *syntax.CTE, outer *scope) {
-	defined := &cte{name: entry.Name.Name, schema: Unknown, pending: true}
+	defined := &cte{name: entry.Name.Name, schema: Unknown}
 	if c.ctes == nil {
 		c.ctes = map[*syntax.CTE]*cte{}
 	}
@@ -73,17 +69,21 @@ func (c *checker) define(entry *syntax.CTE, outer *scope) {
 
 	enclosing := c.within
 	c.within = defined
-	var anchor *Schema
-	output := c.recursiveQuery(entry.Query, outer, func(first *Schema) {
-		anchor = first.Renamed(columns).AsTable().Nullable()
-		defined.schema = anchor
-	})
-	c.within, defined.pending = enclosing, false
+	output := c.recursiveQuery(entry.Query, outer, func(anchor *Schema) {
+		if entry.Recursive {
+			defined.schema = anchor.Renamed(columns).AsTable().Nullable()
+		}
+	}).Renamed(columns).AsTable()
+	c.within = enclosing
 
-	if defined.schema = output.Renamed(columns).AsTable(); defined.recursive && anchor != nil {
-		defined.schema = anchor
+	if anchor := defined.schema; anchor != Unknown && len(anchor.Columns) == len(output.Columns) {
+		output = output.mapped(func(i int, column Column) Column {
+			column.Type = anchor.Columns[i].Type
+			return column
+		})
 	}
-	c.observe(Use{Span: entry.Name.Span, Name: defined.name, Schema: defined.schema})
+	defined.schema = output
+	c.observe(Use{Span: entry.Name.Span, Name: defined.name, Schema: output})
 }
 
 func (c *checker) body(body syntax.Body, outer *scope) *Schema {

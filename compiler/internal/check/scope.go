@@ -91,7 +91,8 @@ type scope struct {
 	blamed []string
 }
 
-// find returns the columns that a bare name could mean: none, one, or an ambiguity.
+// find returns the columns that a bare name could mean: none, one, or an
+// ambiguity. A merged column wins over any that is not.
 func find(relations []*relation, key string) (first slot, others []slot) {
 	for _, r := range relations {
 		i := r.schema.find(key)
@@ -99,9 +100,9 @@ func find(relations []*relation, key string) (first slot, others []slot) {
 			continue
 		}
 		switch next := r.bare(i); {
-		case first.relation == nil:
-			first = next
-		case next.merger == nil || next.merger != first.merger:
+		case first.relation == nil, first.merger == nil && next.merger != nil:
+			first, others = next, nil
+		case first.merger == nil, next.merger != nil && next.merger != first.merger:
 			others = append(others, next)
 		}
 	}
@@ -136,6 +137,20 @@ func (s *scope) column(at slot) Column {
 	column := at.column()
 	column.NotNull = column.NotNull && !s.subtotals
 	return column
+}
+
+// columnAt returns the nth column of FROM, counted from 1, if that is known.
+func (s *scope) columnAt(n int) (_ Column, known bool) {
+	for _, r := range s.relations {
+		if n < 1 || r.schema.Open {
+			break
+		}
+		if n <= len(r.schema.Columns) {
+			return s.column(slot{relation: r, index: n - 1}), true
+		}
+		n -= len(r.schema.Columns)
+	}
+	return Column{}, false
 }
 
 // selecting returns the nearest scope that is not a lambda's or a macro's.

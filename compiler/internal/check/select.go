@@ -87,12 +87,13 @@ func (c *checker) item(s *scope, item syntax.Item) {
 	}
 	c.expands = false
 	var column Column
-	if name, ok := item.X.(*syntax.Name); ok {
-		var resolved bool
-		column, _, resolved = c.name(s, name)
-		// A misspelt column leaves the output's own name in doubt.
-		s.outputs.Open = s.outputs.Open || !resolved && item.Alias.Name == ""
-	} else {
+	named := true
+	switch x := item.X.(type) {
+	case *syntax.Name:
+		column, _, named = c.name(s, x)
+	case *syntax.Position:
+		column, named = s.columnAt(x.Index)
+	default:
 		v := c.expr(s, item.X)
 		column = Column{Type: v.Type, NotNull: v.notNull}
 		if item.Alias.Name == "" && c.macros == 0 {
@@ -103,6 +104,9 @@ func (c *checker) item(s *scope, item syntax.Item) {
 	if item.Alias.Name != "" {
 		column = column.named(item.Alias.Name)
 		c.observeColumn(item.Alias, column)
+	} else if !named {
+		// A misspelt column leaves the output's own name in doubt.
+		s.outputs.Open = true
 	}
 	if c.expands {
 		s.outputs.Open, column = true, untyped(0, column)

@@ -10,7 +10,7 @@ func (c *checker) setOperation(op *syntax.SetOperation, orderBy []syntax.Expr, o
 	branches := []*Schema{output}
 	for i, branch := range op.Rest {
 		// Operators apply left to right, so all but the last branch are the anchor.
-		if anchored != nil && i == len(op.Rest)-1 {
+		if anchored != nil && i == len(op.Rest)-1 && branch.Op == "union" {
 			anchored(output)
 		}
 		right := c.body(branch.Body, outer)

@@ -129,7 +129,7 @@ func (p *parser) typedLiteral() Expr {
 
 // atZonedLiteral reports whether "WITH TIME ZONE 'text'" is n tokens ahead.
 func (p *parser) atZonedLiteral(n int) bool {
-	return p.peek(n+1).word == "time" && p.peek(n+2).word == "zone" && p.peek(n+3).kind == tokenString
+	return p.peek(n).word != "at" && p.peek(n+1).word == "time" && p.peek(n+2).word == "zone" && p.peek(n+3).kind == tokenString
 }
 
 func (p *parser) interval() Expr {

@@ -57,7 +57,7 @@ func (p *parser) parenthesizedQuery() *Query {
 func (p *parser) with() (ctes []*CTE) {
 	recursive := !p.at("recursive", "as") && p.accept("recursive")
 	for more := true; more; more = p.accept(",") && p.tok.isName() {
-		cte := &CTE{Name: p.name()}
+		cte := &CTE{Name: p.name(), Recursive: recursive}
 		if p.at("(") && !p.atQuery(1) {
 			cte.Columns = p.names()
 		}

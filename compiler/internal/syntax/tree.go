@@ -64,6 +64,8 @@ type CTE struct {
 	Name    Ident
 	Columns []Ident
 	Query   *Query
+	// Recursive is true under WITH RECURSIVE, whether or not it reads itself.
+	Recursive bool
 }
 
 // Body is a *Select, *Values, *SetOperation, *Query, *Inspection or *Bad.

@@ -125,7 +125,7 @@ func concatenation(function string) rule {
 			}
 		}
 		switch {
-		case len(elements) == len(args):
+		case len(elements) == len(args) && elements != nil:
 			return ListOf(Common(d, elements...)), true
 		case blobs == len(args) && function == "||":
 			return Blob, true
