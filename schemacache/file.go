@@ -8,12 +8,12 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"rockygo/internal/atomicfile"
 	"rockygo/internal/text"
 )
 
@@ -65,7 +65,7 @@ func Parse(path string, content []byte) ([]Table, error) {
 // column has its own line, so that a change makes a small diff. Of two tables
 // with one name the later is kept.
 func WriteFile(path string, tables []Table) error {
-	if err := replaceFile(path, render(tables)); err != nil {
+	if err := atomicfile.Write(path, render(tables)); err != nil {
 		if inner, ok := errors.AsType[*fs.PathError](err); ok {
 			err = inner.Err // its path is the draft's
 		}
@@ -109,28 +109,4 @@ func comma(index int) string {
 func quote(s string) []byte {
 	quoted, _ := jsontext.AppendQuote(nil, s) // invalid UTF-8 becomes U+FFFD
 	return quoted
-}
-
-// replaceFile keeps the old file's permissions, and a symbolic link to it.
-func replaceFile(path string, content []byte) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(path); err == nil {
-		if !info.Mode().IsRegular() {
-			return errors.New("it is not a regular file")
-		}
-		mode = info.Mode().Perm()
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(content)
-	if err := cmp.Or(err, draft.Chmod(mode), draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
 }
