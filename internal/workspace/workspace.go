@@ -1,0 +1,171 @@
+// Package workspace turns a project's files into the compiler's inputs.
+//
+// The compile command, the engine and the editor all load through it, so they
+// cannot disagree about which models there are or what a source's columns are.
+// It writes nothing and connects to nothing. A Workspace never changes: each
+// Reload method returns a new one that shares whatever stayed the same.
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"sync"
+	"time"
+
+	"rockygo/compiler"
+	"rockygo/internal/project"
+	"rockygo/internal/store"
+	"rockygo/schemacache"
+)
+
+// ErrNoModels means that the models directory does not exist.
+var ErrNoModels = errors.New("no models directory")
+
+// Options says what to load.
+type Options struct {
+	ConfigPath     string          // "" for none
+	ConfigOptional bool            // go on if there is no such file
+	Config         *project.Config // if set, used instead of reading ConfigPath
+
+	Pipeline  string // "" lets the models directory decide
+	ModelsDir string // "" lets the config decide
+
+	State         store.Paths
+	CacheTTL      *time.Duration // overrides the config's
+	KeepExpired   bool           // use expired cache entries as a last resort
+	KeepGoing     bool           // a broken schema file sets SchemaFileErr instead of failing
+	StrictSources bool           // also on if the config says so
+
+	Vars    map[string]string
+	Overlay project.Overlay
+}
+
+// Workspace is a loaded project.
+type Workspace struct {
+	Config   *project.Config   // nil with no rocky.toml
+	Pipeline *project.Pipeline // nil if there is none to choose
+	Adapter  *project.Adapter  // nil likewise
+	Models   *project.Models
+
+	SchemaFile    string // where rocky.schemas.json is, or would be
+	SchemaFileErr error  // see Options.KeepGoing
+	SeedScript    string // "" if there is none
+	Warnings      []string
+
+	opts    Options
+	homes   []string // where the schema file and the seed script are looked for
+	cached  cachedSchemas
+	written writtenSchemas
+	ranking ranking
+}
+
+// Load reads the config, the models and the stored source schemas. A fault in a
+// model is not an error here: the compiler reports it.
+func Load(opts Options) (*Workspace, error) {
+	config, err := loadConfig(opts)
+	if err != nil {
+		return nil, err
+	}
+	w := &Workspace{Config: config, opts: opts}
+	models, err := w.choose()
+	if err != nil {
+		return nil, err
+	}
+	var schemas sync.WaitGroup
+	schemas.Go(func() {
+		w.cached = w.readCache()
+		w.written = w.readWritten()
+		w.rank(time.Now())
+	})
+	w.Models, err = project.LoadModels(models)
+	schemas.Wait()
+	if err != nil {
+		return nil, modelsError(models.Dir, err)
+	}
+	if w.SchemaFileErr != nil && !opts.KeepGoing {
+		return nil, w.SchemaFileErr
+	}
+	return w, nil
+}
+
+func loadConfig(opts Options) (*project.Config, error) {
+	if opts.Config != nil || opts.ConfigPath == "" {
+		return opts.Config, nil
+	}
+	config, err := project.LoadConfig(opts.ConfigPath, opts.Overlay)
+	if opts.ConfigOptional && errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return config, err
+}
+
+func modelsError(dir string, err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w: %s does not exist", ErrNoModels, dir)
+	}
+	return err
+}
+
+// Inputs returns what the compiler needs. Live tables, which the warehouse has
+// just described, take priority over every stored schema.
+func (w *Workspace) Inputs(live ...compiler.SourceTable) compiler.Inputs {
+	in := compiler.Inputs{
+		Models:        w.Models,
+		Sources:       w.ranking.sources,
+		Vars:          w.opts.Vars,
+		StrictSources: w.policy().strict,
+	}
+	if len(live) > 0 {
+		in.Sources = compiler.NewSources(slices.Concat(live, w.ranking.tables))
+	}
+	if w.Adapter != nil {
+		in.Warehouse = w.Adapter.Type
+		in.DefaultCatalog, in.DefaultSchema = w.Adapter.Defaults()
+	}
+	return in
+}
+
+// Cache returns the schema cache of the workspace's connection, unless there is
+// no connection or the config turns the cache off.
+func (w *Workspace) Cache() (_ schemacache.Cache, ok bool) {
+	if w.Adapter == nil || !w.Config.Cache.Schemas.Enabled || w.opts.State.SchemaCache == "" {
+		return schemacache.Cache{}, false
+	}
+	return schemacache.Cache{Path: w.opts.State.SchemaCache, Connection: w.Adapter.Connection()}, true
+}
+
+// ReloadModels reads the changed model files again.
+func (w *Workspace) ReloadModels(overlay project.Overlay, changed ...string) (*Workspace, error) {
+	models, err := w.Models.Reload(overlay, changed...)
+	if err != nil {
+		return nil, modelsError(w.Models.Dir, err)
+	}
+	next := *w
+	next.Models = models
+	return &next, nil
+}
+
+// ReloadSchemaFiles reads the schema file and the seed script again. It does not
+// fail: see SchemaFileErr.
+func (w *Workspace) ReloadSchemaFiles(overlay project.Overlay) *Workspace {
+	next := *w
+	next.opts.Overlay = overlay
+	next.written = next.readWritten()
+	next.rank(time.Now())
+	return &next
+}
+
+// ReloadCache reads the schema cache again, and judges its age afresh.
+func (w *Workspace) ReloadCache(state store.Paths) *Workspace {
+	next := *w
+	next.opts.State = state
+	next.cached = next.readCache()
+	next.rank(time.Now())
+	return &next
+}
+
+// NextExpiry returns when a cache entry next expires or stops being trusted, so
+// that ReloadCache would give a different result. It is zero for never.
+func (w *Workspace) NextExpiry() time.Time { return w.ranking.until }

@@ -1,0 +1,163 @@
+package lsp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"go.lsp.dev/protocol"
+
+	"rockygo/compiler"
+	"rockygo/internal/project"
+	"rockygo/internal/text"
+	"rockygo/schemacache"
+)
+
+// Commands refuse to start over these faults. The editor shows them and goes on.
+const (
+	codeBrokenConfig     compiler.Code = "W013"
+	codeBrokenSchemaFile compiler.Code = "W113"
+)
+
+// diagnoser gathers diagnostics, each with a place in a file. Its methods fail
+// only on cancellation.
+type diagnoser struct{ client *client }
+
+// model returns one model's diagnostics. A panic in its check becomes one.
+func (d diagnoser) model(ctx context.Context, t *tree, m *compiler.Model) (found []compiler.Diagnostic, _ error) {
+	err := d.client.contain("checking "+m.Name, func() error {
+		results, err := t.compiled.Check(ctx, m)
+		if err == nil {
+			found = results[0].Diagnostics
+		}
+		return err
+	})
+	if err != nil {
+		found = []compiler.Diagnostic{{Severity: compiler.Warning, Message: err.Error()}}
+	}
+	return placed(found, func(compiler.Diagnostic) *text.File { return m.Def.File }), ctx.Err()
+}
+
+func (d diagnoser) view(ctx context.Context, v *view) ([]compiler.Diagnostic, error) {
+	var found []compiler.Diagnostic
+	if v.configErr != nil {
+		found = append(found, configDiagnostic(v))
+	}
+	for _, t := range v.loaded() {
+		if t.files.SchemaFileErr != nil {
+			found = append(found, schemaFileDiagnostic(t))
+		}
+		more, err := d.tree(ctx, t)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, placed(more, func(nowhere compiler.Diagnostic) *text.File {
+			if m := t.compiled.Model(nowhere.Model); m != nil {
+				return m.Def.File
+			}
+			return &text.File{Path: v.configPath()}
+		})...)
+	}
+	return found, nil
+}
+
+func (d diagnoser) tree(ctx context.Context, t *tree) (found []compiler.Diagnostic, _ error) {
+	err := d.client.contain("checking "+t.dir, func() (err error) {
+		found, err = t.compiled.Diagnostics(ctx)
+		return err
+	})
+	if err == nil || ctx.Err() != nil {
+		return found, ctx.Err()
+	}
+	for _, m := range t.compiled.Models() { // one of them panics; the others still count
+		more, err := d.model(ctx, t, m)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, more...)
+	}
+	return found, nil
+}
+
+// placed puts the diagnostics that have no place at the start of a file.
+func placed(found []compiler.Diagnostic, home func(compiler.Diagnostic) *text.File) []compiler.Diagnostic {
+	found = slices.Clone(found)
+	for i := range found {
+		if found[i].At.File == nil {
+			found[i].At = text.Location{File: home(found[i])}
+		}
+	}
+	return found
+}
+
+func configDiagnostic(v *view) compiler.Diagnostic {
+	d := fileWarning(codeBrokenConfig, v.configPath(), v.configErr)
+	if problem, ok := errors.AsType[*project.Problem](v.configErr); ok && problem.At.File != nil {
+		d.At, d.Message, d.Help = problem.At, problem.Message, problem.Help
+	}
+	if v.config != nil {
+		d.Message += "\nUntil this file loads, the editor keeps its last good settings."
+	} else {
+		d.Message += "\nUntil this file loads, the editor uses default settings."
+	}
+	return d
+}
+
+func schemaFileDiagnostic(t *tree) compiler.Diagnostic {
+	d := fileWarning(codeBrokenSchemaFile, t.files.SchemaFile, t.files.SchemaFileErr)
+	if fault, ok := errors.AsType[*schemacache.FileError](t.files.SchemaFileErr); ok {
+		d.At, d.Message = fault.At, fault.Message
+	}
+	d.Message += "\nUntil this file loads, the editor does without its tables."
+	return d
+}
+
+func fileWarning(code compiler.Code, path string, err error) compiler.Diagnostic {
+	return compiler.Diagnostic{Code: code, Severity: compiler.Warning, At: text.Location{File: &text.File{Path: path}}, Message: err.Error()}
+}
+
+// shownDiagnostic is a diagnostic as the client sees it, in comparable form.
+type shownDiagnostic struct {
+	at            protocol.Range
+	severity      compiler.Severity
+	code          compiler.Code
+	message, help string
+}
+
+// showAll converts one file's diagnostics. It gives them one order however they
+// were gathered, and drops the repeats of projects that share the file.
+func (s *snapshot) showAll(found []compiler.Diagnostic) []shownDiagnostic {
+	list := make([]shownDiagnostic, len(found))
+	for i, d := range found {
+		list[i] = shownDiagnostic{s.mapper(d.At.File).rangeOf(d.At.Span), d.Severity, d.Code, d.Message, d.Help}
+	}
+	slices.SortStableFunc(list, func(a, b shownDiagnostic) int {
+		return cmp.Or(
+			cmp.Compare(a.at.Start.Line, b.at.Start.Line), cmp.Compare(a.at.Start.Character, b.at.Start.Character),
+			cmp.Compare(a.code, b.code), cmp.Compare(a.message, b.message))
+	})
+	return slices.Compact(list)
+}
+
+var severities = map[compiler.Severity]protocol.DiagnosticSeverity{
+	compiler.Error:   protocol.DiagnosticSeverityError,
+	compiler.Warning: protocol.DiagnosticSeverityWarning,
+	compiler.Info:    protocol.DiagnosticSeverityInformation,
+}
+
+func (d shownDiagnostic) encode() protocol.Diagnostic {
+	encoded := protocol.Diagnostic{
+		Range:    d.at,
+		Severity: severities[d.severity],
+		Source:   protocol.NewOptional("rocky"),
+		Message:  protocol.String(d.message),
+	}
+	if d.code != "" {
+		encoded.Code = protocol.String(d.code)
+	}
+	if d.help != "" {
+		encoded.Message = protocol.String(d.message + "\nhelp: " + d.help)
+	}
+	return encoded
+}

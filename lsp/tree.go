@@ -1,0 +1,78 @@
+package lsp
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"rockygo/compiler"
+	"rockygo/internal/store"
+	"rockygo/internal/workspace"
+)
+
+// tree is one models directory, compiled. Most projects have just one.
+type tree struct {
+	dir      string
+	files    *workspace.Workspace // nil if it did not load
+	compiled *compiler.Snapshot
+	failure  error // nil too for a directory that is merely absent
+}
+
+func loadTree(v *view, dir string) (*tree, error) {
+	opts := workspace.Options{Config: v.config, State: v.state(), Overlay: v.overlay(), KeepExpired: true, KeepGoing: true}
+	if v.config == nil || dir != v.modelsDirs()[0] {
+		opts.ModelsDir = dir // naming the first would drop its pipeline's glob
+	}
+	files, err := workspace.Load(opts)
+	if err != nil {
+		return nil, err
+	}
+	return &tree{dir: dir, files: files, compiled: compiler.New(files.Inputs())}, nil
+}
+
+// update reads again what the changed paths bear on, and nothing else. It
+// returns t itself if that is nothing.
+func (t *tree) update(v *view, changed []string, expired bool) (_ *tree, err error) {
+	models := slices.DeleteFunc(slices.Clone(changed), func(path string) bool { return !t.readsForModels(path) })
+	if t.files == nil {
+		if len(models) == 0 {
+			return t, nil
+		}
+		return loadTree(v, t.dir)
+	}
+	files := t.files
+	if len(models) > 0 {
+		if files, err = files.ReloadModels(v.overlay(), models...); err != nil {
+			return nil, err
+		}
+	}
+	if slices.ContainsFunc(changed, t.readsForSchemas) {
+		files = files.ReloadSchemaFiles(v.overlay())
+	}
+	if expired || slices.ContainsFunc(changed, isStateFile) {
+		files = files.ReloadCache(v.state())
+	}
+	if files == t.files {
+		return t, nil
+	}
+	next := &tree{dir: t.dir, files: files, compiled: t.compiled}
+	if was, now := t.files.Inputs(), files.Inputs(); was.Models != now.Models || was.Sources != now.Sources {
+		next.compiled = t.compiled.With(now)
+	}
+	return next, nil
+}
+
+func (t *tree) readsForModels(path string) bool {
+	contracts := filepath.Join(t.dir, "..", "contracts")
+	return !store.Owns(path) && filepath.Ext(path) != ".json" &&
+		(workspace.Contains(t.dir, path) || workspace.Contains(path, t.dir) || workspace.Contains(contracts, path))
+}
+
+func (t *tree) readsForSchemas(path string) bool {
+	return path == t.files.SchemaFile ||
+		slices.ContainsFunc(t.files.SeedPlaces(), func(seed string) bool { return workspace.Contains(path, seed) })
+}
+
+func isModelFile(path string) bool {
+	return slices.Contains([]string{".sql", ".rocky", ".toml"}, strings.ToLower(filepath.Ext(path)))
+}
