@@ -10,14 +10,17 @@ import (
 
 var keywords = map[warehouse.Kind]string{warehouse.Table: "TABLE", warehouse.View: "VIEW"}
 
+// CreateSchema implements warehouse.Speller.
 func (Database) CreateSchema(schema warehouse.Schema) string {
 	return "CREATE SCHEMA IF NOT EXISTS " + qualified(schema.Catalog, schema.Name)
 }
 
+// Replace implements warehouse.Speller.
 func (d Database) Replace(kind warehouse.Kind, target warehouse.Name, query string) []string {
 	return []string{fmt.Sprintf("CREATE OR REPLACE %s %s AS\n%s", keywords[kind], d.target(target), query)}
 }
 
+// Drop implements warehouse.Speller.
 func (d Database) Drop(kind warehouse.Kind, target warehouse.Name) string {
 	return fmt.Sprintf("DROP %s %s", keywords[kind], d.target(target))
 }

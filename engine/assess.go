@@ -1,0 +1,116 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"rockygo/compiler"
+	"rockygo/engine/internal/strategy"
+	"rockygo/engine/internal/warehouse"
+	"rockygo/internal/project"
+)
+
+// Refusal is the error of a command that needs every model to be buildable.
+type Refusal struct{ Failures []Failure }
+
+func (r *Refusal) Error() string {
+	var out strings.Builder
+	out.WriteString("these models cannot be built:")
+	for _, failure := range r.Failures {
+		fmt.Fprintf(&out, "\n%s: %s", failure.Model, failure.Message)
+	}
+	return out.String()
+}
+
+// assess fails each step that does not compile or that this release cannot
+// build, and works out what the others are to do.
+func (j *job) assess(ctx context.Context) error {
+	if len(j.steps) == 0 {
+		j.warn("there are no models in %s", j.workspace.Models.Dir)
+		return nil
+	}
+	results, err := j.snapshot.Check(ctx, j.models()...)
+	if err != nil {
+		return err
+	}
+	for i, s := range j.steps {
+		if errs := j.errorsOf(results[i]); len(errs) > 0 {
+			s.fail(compileError, listDiagnostics(errs))
+			s.result.Failure.Diagnostics = errs
+		} else if s.selected {
+			if err := j.assign(s); err != nil {
+				s.fail(compileError, j.redact(err.Error()))
+			}
+		}
+	}
+	return nil
+}
+
+func (j *job) assign(s *step) (err error) {
+	def := s.model.Def
+	if own := extras(def).Adapter; own != "" && j.workspace.Adapter != nil && own != j.workspace.Adapter.Name {
+		return fmt.Errorf("%s: running a model on adapter %s, apart from its pipeline's, is not supported by this release",
+			def.Where("adapter"), own)
+	}
+	if s.strategy, err = strategy.For(def); err != nil {
+		return err
+	}
+	s.work.Target = warehouse.Name(def.Target)
+	if s.work.Query, err = j.snapshot.Query(s.model); err != nil {
+		return err
+	}
+	s.result.SQLHash = digest(s.work.Query)
+	return nil
+}
+
+func extras(def *project.Model) *project.Extras { return cmp.Or(def.Extras, &project.Extras{}) }
+
+// assessOffline is assess for a command that has only the stored schemas to go by.
+func (j *job) assessOffline(ctx context.Context) error {
+	if err := j.workspace.SchemaFileErr; err != nil {
+		return err
+	}
+	return j.assess(ctx)
+}
+
+// refusal gathers the failed steps, or is nil if there are none.
+func (j *job) refusal() *Refusal {
+	var failures []Failure
+	for _, s := range j.steps {
+		if s.result.Failure != nil {
+			failures = append(failures, *s.result.Failure)
+		}
+	}
+	if failures == nil {
+		return nil
+	}
+	return &Refusal{failures}
+}
+
+func (j *job) errorsOf(result *compiler.Result) []compiler.Diagnostic {
+	var errs []compiler.Diagnostic
+	for _, d := range result.Diagnostics {
+		if d.Severity == compiler.Error {
+			d.Message, d.Help = j.redact(d.Message), j.redact(d.Help)
+			errs = append(errs, d)
+		}
+	}
+	return errs
+}
+
+// listDiagnostics gives a line to each: "path:line:col: [code] message (help)".
+func listDiagnostics(diagnostics []compiler.Diagnostic) string {
+	lines := make([]string, len(diagnostics))
+	for i, d := range diagnostics {
+		lines[i] = fmt.Sprintf("[%s] %s", d.Code, d.Message)
+		if d.At.File != nil {
+			lines[i] = fmt.Sprintf("%s: %s", d.At, lines[i])
+		}
+		if d.Help != "" {
+			lines[i] += " (" + d.Help + ")"
+		}
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,176 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"rockygo/engine/internal/schedule"
+	"rockygo/engine/internal/warehouse"
+)
+
+// build sends each model to the warehouse as soon as its inputs are built.
+func (x *execution) build(ctx context.Context) error {
+	tasks := x.tasks()
+	progress := x.newTracker()
+	defer progress.update(func(p *Progress) { p.Over = true })
+	verdicts := schedule.Run(ctx, tasks, x.request.Parallel, func(i int) schedule.Verdict {
+		s := x.steps[i]
+		if !s.selected {
+			return schedule.Done
+		}
+		s.result.StartedAt = time.Now()
+		progress.started(&s.result)
+		x.buildStep(ctx, s)
+		s.result.Duration = time.Since(s.result.StartedAt)
+		progress.finished(&s.result)
+		return x.verdictOn(s)
+	})
+	x.contain(tasks, verdicts)
+	return nil
+}
+
+func (x *execution) tasks() []schedule.Task {
+	index := make(map[string]int, len(x.steps))
+	for i, s := range x.steps {
+		index[s.model.Name] = i
+	}
+	tasks := make([]schedule.Task, len(x.steps))
+	for i, s := range x.steps {
+		tasks[i].Broken = s.result.Outcome == Failed
+		for _, upstream := range s.model.Upstream {
+			tasks[i].Needs = append(tasks[i].Needs, index[upstream])
+		}
+	}
+	return tasks
+}
+
+func (x *execution) buildStep(ctx context.Context, s *step) {
+	statements, err := s.strategy.Statements(x.warehouse, s.work)
+	if err == nil {
+		s.result.Rows, err = x.conn.Write(ctx, statements...)
+	}
+	switch {
+	case err == nil:
+		s.result.Outcome = Built
+	case ctx.Err() != nil:
+		s.result.Outcome = Interrupted
+	case errors.Is(err, warehouse.ErrNotFound):
+		x.reject(s, fmt.Errorf("%w%s", err, x.hintAtMissingInput(s)))
+	default:
+		x.reject(s, err)
+	}
+}
+
+// hintAtMissingInput gives a line on the likeliest reason that a model found
+// nothing to read, or "".
+func (x *execution) hintAtMissingInput(s *step) string {
+	switch {
+	case x.request.Model != "" && len(s.model.Upstream) > 0:
+		return fmt.Sprintf("\n--model reads %s as already built; run without it to build them too", someOf(s.model.Upstream))
+	case x.workspace.SeedScript != "" && len(s.model.External) > 0:
+		return fmt.Sprintf("\nif its sources come from %s, load them with rocky seed --script", x.workspace.SeedScript)
+	default:
+		return ""
+	}
+}
+
+func (x *execution) verdictOn(s *step) schedule.Verdict {
+	switch {
+	case s.result.Outcome == Built:
+		return schedule.Done
+	case s.result.Outcome == Failed && !x.config.Resilience.ContainFailures:
+		return schedule.Fatal
+	default:
+		return schedule.Failed
+	}
+}
+
+// contain says what held back each model that did not start. Steps come
+// upstream first, so one pass carries a failure all the way down.
+func (x *execution) contain(tasks []schedule.Task, verdicts []schedule.Verdict) {
+	fatal := slices.Index(verdicts, schedule.Fatal)
+	for i, s := range x.steps {
+		r := &s.result
+		if r.Outcome != NotStarted || verdicts[i] == schedule.Done {
+			continue
+		}
+		for _, need := range tasks[i].Needs {
+			r.blockOn(&x.steps[need].result)
+		}
+		if r.Outcome == NotStarted && fatal >= 0 {
+			r.blockOn(&x.steps[fatal].result)
+		}
+	}
+}
+
+func (r *ModelResult) blockOn(other *ModelResult) {
+	cause := other.Cause
+	if other.Outcome == Failed {
+		cause = other.Name
+	}
+	if cause == "" {
+		return
+	}
+	if r.Outcome != Contained {
+		r.Outcome, r.Cause = Contained, cause
+	}
+	r.BlockedBy = append(r.BlockedBy, other.Name)
+}
+
+// tracker turns the starts and ends of concurrent builds into Progress reports.
+type tracker struct {
+	mu     sync.Mutex
+	now    Progress
+	report func(Progress)
+	log    *slog.Logger // takes the place of report if that is nil
+}
+
+func (x *execution) newTracker() *tracker {
+	t := &tracker{report: x.options.Progress, log: x.options.Log}
+	for _, s := range x.steps {
+		if s.selected {
+			t.now.Total++
+			t.now.count(s.result.Outcome)
+		}
+	}
+	return t
+}
+
+func (t *tracker) update(change func(*Progress)) {
+	if t.report == nil {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.now.Running = slices.Clone(t.now.Running) // the last report is the listener's to keep
+	change(&t.now)
+	t.report(t.now)
+}
+
+func (t *tracker) started(m *ModelResult) {
+	t.update(func(p *Progress) { p.Running = append(p.Running, RunningModel{m.Name, m.StartedAt}) })
+}
+
+func (t *tracker) finished(m *ModelResult) {
+	if t.report == nil {
+		t.log.Info("model finished", "model", m.Name, "status", recordedAs[m.Outcome], "duration_ms", m.Duration.Milliseconds())
+	}
+	t.update(func(p *Progress) {
+		p.Running = slices.DeleteFunc(p.Running, func(r RunningModel) bool { return r.Name == m.Name })
+		p.count(m.Outcome)
+	})
+}
+
+func (p *Progress) count(outcome Outcome) {
+	switch outcome {
+	case Built:
+		p.Built++
+	case Failed:
+		p.Failed++
+	}
+}

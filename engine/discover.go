@@ -1,0 +1,186 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"rockygo/engine/internal/discovery"
+	"rockygo/engine/internal/warehouse"
+	"rockygo/internal/project"
+	"rockygo/internal/workspace"
+	"rockygo/schemacache"
+)
+
+// DiscoverRequest says what to discover, and what to keep of it.
+type DiscoverRequest struct {
+	Pipeline      string // "" is the only one
+	WithSchemas   bool   // describe the tables, and cache their columns
+	ExportSchemas bool   // also write them to the schema file
+}
+
+// Source is a schema that a replication pipeline copies from.
+type Source = discovery.Source
+
+// Discovery is what a pipeline reads.
+type Discovery struct {
+	Sources   []Source
+	Described []schemacache.Table
+	Cached    int    // how many of those are now in the cache
+	Exported  string // the schema file's path, if it was written
+}
+
+// Discover lists a pipeline's sources, and can describe them along with every
+// external table that a model reads. It writes nothing to the warehouse.
+func (e *Engine) Discover(ctx context.Context, request DiscoverRequest) (_ *Discovery, err error) {
+	defer e.conceal(&err)
+	pipeline, err := e.discoverable(request)
+	if err != nil {
+		return nil, err
+	}
+	found := new(Discovery)
+	if pipeline.Type == project.ReplicationPipeline {
+		if found.Sources, err = e.listSources(ctx, pipeline); err != nil {
+			return nil, err
+		}
+	} else if !request.WithSchemas {
+		e.warn("pipeline %s copies from no source; add --with-schemas to describe the tables that its models read", pipeline.Name)
+	}
+	if request.WithSchemas {
+		if err := e.gatherSchemas(ctx, pipeline, found, request.ExportSchemas); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+func (e *Engine) discoverable(request DiscoverRequest) (*project.Pipeline, error) {
+	pipeline, err := e.config.Pipeline(request.Pipeline)
+	switch {
+	case err != nil:
+		return nil, err
+	case pipeline.Type != project.ReplicationPipeline && pipeline.Type != project.TransformationPipeline:
+		return nil, unsupportedPipeline(pipeline)
+	case request.WithSchemas && !request.ExportSchemas && !e.config.Cache.Schemas.Enabled:
+		return nil, fmt.Errorf("%s: the schema cache is off, so --with-schemas has nowhere to keep what it finds; turn it on, or add --export-schemas",
+			e.config.Where("cache", "schemas", "enabled"))
+	}
+	return pipeline, nil
+}
+
+func (e *Engine) listSources(ctx context.Context, pipeline *project.Pipeline) ([]Source, error) {
+	settings := pipeline.Source.Discovery
+	warnIdle := func(key string) {
+		e.warn("%s: %s is not supported by this release", e.config.Where("pipeline", pipeline.Name, "source", "discovery", key), key)
+	}
+	if settings.ReportNewSources {
+		warnIdle("report_new_sources")
+	}
+	if settings.OnCollision != "off" {
+		warnIdle("on_collision")
+	}
+	adapter := e.config.Adapter(settings.Adapter)
+	conn, err := e.connect(ctx, adapter, warehouse.ReadOnly)
+	if err != nil {
+		return nil, err
+	}
+	defer e.disconnect(conn)
+	return discovery.InWarehouse(ctx, conn, adapter.Type, pipeline.Source)
+}
+
+func (e *Engine) gatherSchemas(ctx context.Context, pipeline *project.Pipeline, found *Discovery, export bool) error {
+	wanted, schemaFile, err := e.tablesRead(ctx, pipeline, found.Sources)
+	if err != nil {
+		return err
+	}
+	var absent []schemacache.Table
+	for _, adapter := range e.config.Adapters {
+		if names, ok := wanted[adapter.Name]; ok {
+			described, err := e.refresh(ctx, adapter, names)
+			if err != nil {
+				return err
+			}
+			found.Described, absent = append(found.Described, described.found...), append(absent, described.absent...)
+		}
+	}
+	if e.config.Cache.Schemas.Enabled {
+		found.Cached = len(found.Described)
+	}
+	if !export {
+		return nil
+	}
+	found.Exported = schemaFile
+	catalog, _ := e.config.Adapter(pipeline.Target.Adapter).Defaults()
+	return exportSchemas(schemaFile, catalog, found.Described, absent)
+}
+
+// tablesRead lists what a pipeline reads, by the adapter that holds it, and
+// says where the project's schema file belongs.
+func (e *Engine) tablesRead(ctx context.Context, pipeline *project.Pipeline, sources []Source) (map[string][]warehouse.Name, string, error) {
+	wanted := map[string][]warehouse.Name{}
+	if pipeline.Type == project.ReplicationPipeline {
+		wanted[pipeline.Source.Adapter] = discovery.TablesOf(sources, pipeline.Source.Catalog)
+	}
+	ws, snapshot, err := e.load(ctx, Request{Pipeline: pipeline.Name})
+	if errors.Is(err, workspace.ErrNoModels) && pipeline.Type == project.ReplicationPipeline {
+		return wanted, e.defaultSchemaFile(), nil
+	} else if err != nil {
+		return nil, "", err
+	}
+	names := externalTables(snapshot.Models())
+	for _, declared := range pipeline.Sources {
+		names = append(names, warehouse.Name{Catalog: declared.Catalog, Schema: declared.Schema, Table: declared.Table})
+	}
+	wanted[pipeline.Target.Adapter] = append(wanted[pipeline.Target.Adapter], names...)
+	return wanted, ws.SchemaFile, nil
+}
+
+// refresh describes tables and brings the cache up to date, down to the
+// entries that nothing reads any more and whose tables are gone.
+func (e *Engine) refresh(ctx context.Context, adapter *project.Adapter, names []warehouse.Name) (survey, error) {
+	conn, err := e.connect(ctx, adapter, warehouse.ReadOnly)
+	if err != nil {
+		return survey{}, err
+	}
+	defer e.disconnect(conn)
+	described, err := describe(ctx, conn, names)
+	if err != nil {
+		return survey{}, err
+	}
+	for _, table := range described.absent {
+		e.warn("skipping %s: it does not exist", nameOf(table))
+	}
+	for _, failed := range described.failed {
+		e.warn("skipping %s: %v", failed.Name, failed.Err)
+	}
+	vanished, err := e.vanished(ctx, conn, adapter, described)
+	if err != nil {
+		return survey{}, err
+	}
+	described.absent = append(described.absent, vanished...)
+	return described, e.cache(adapter, described)
+}
+
+// vanished finds the cached tables, beyond those surveyed, that no longer exist.
+func (e *Engine) vanished(ctx context.Context, conn warehouse.Conn, adapter *project.Adapter, surveyed survey) ([]schemacache.Table, error) {
+	if !e.config.Cache.Schemas.Enabled {
+		return nil, nil
+	}
+	cached, err := e.cacheOf(adapter).Tables()
+	if err != nil {
+		return nil, err
+	}
+	seen := map[warehouse.Name]bool{}
+	for _, table := range slices.Concat(surveyed.found, surveyed.absent) {
+		seen[nameOf(table)] = true
+	}
+	var others []warehouse.Name
+	for _, table := range cached {
+		if name := nameOf(table); !seen[name] {
+			others = append(others, name)
+		}
+	}
+	described, err := describe(ctx, conn, others)
+	return described.absent, err
+}

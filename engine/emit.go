@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"context"
+	"slices"
+)
+
+// Statement is one statement that a run would send.
+type Statement struct {
+	Model   string
+	Purpose string // create_schema, or the model's strategy
+	Target  string
+	SQL     string
+	Note    string // how a run may differ, given what is in the warehouse
+}
+
+// Script is the statements of a run, upstream first.
+type Script struct {
+	ModelsDir  string
+	Statements []Statement
+	Skipped    []Skipped
+	Refused    []Failure // models that compile, but that this release cannot build
+}
+
+// EmitSQL spells a run's statements with no connection and no credentials. If
+// any model it needs does not compile, the error is a *Refusal.
+func (e *Engine) EmitSQL(ctx context.Context, request Request) (_ *Script, err error) {
+	defer e.conceal(&err)
+	j, err := e.newJob(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	if err := j.assessOffline(ctx); err != nil {
+		return nil, err
+	}
+	script := &Script{ModelsDir: j.workspace.Models.Dir, Skipped: j.skipped()}
+	if refusal := j.refusal(); refusal != nil {
+		if slices.ContainsFunc(refusal.Failures, func(f Failure) bool { return f.Diagnostics != nil }) {
+			return nil, refusal
+		}
+		script.Refused = refusal.Failures
+	}
+	j.warnOfIdleModelSettings()
+	script.Statements, err = j.statements()
+	return script, err
+}
+
+func (j *job) skipped() []Skipped {
+	var skipped []Skipped
+	for _, s := range j.steps {
+		if isEphemeral(s.model) {
+			skipped = append(skipped, Skipped{s.model.Name, "an ephemeral model has no statement of its own"})
+		}
+	}
+	return skipped
+}
+
+// statements spells each buildable step so that it can run by itself.
+func (j *job) statements() ([]Statement, error) {
+	var all []Statement
+	for _, s := range j.steps {
+		if !s.buildable() {
+			continue
+		}
+		name, target := s.model.Name, s.work.Target
+		if schema := target.Parent(); j.createsSchemas() && !j.isDefaultSchema(schema.Name) {
+			all = append(all, Statement{Model: name, Purpose: "create_schema", Target: schema.String(), SQL: j.warehouse.CreateSchema(schema)})
+		}
+		statements, err := s.strategy.Statements(j.warehouse, s.work)
+		if err != nil {
+			return nil, err
+		}
+		note := s.strategy.Note()
+		for _, sql := range statements {
+			all = append(all, Statement{Model: name, Purpose: s.result.Strategy, Target: target.String(), SQL: sql, Note: note})
+			note = ""
+		}
+	}
+	return all, nil
+}
+
+func (j *job) isDefaultSchema(name string) bool {
+	_, schema := j.workspace.Adapter.Defaults()
+	return name == schema
+}

@@ -1,0 +1,83 @@
+// Package engine plans, applies and runs pipelines.
+//
+// A run is a plan without the file, followed by its apply: both turn one
+// Request into a job, pass it through the same stages, and give one Result.
+// What is checked is what is built, for a job reads the project's files once.
+// Every refusal of a whole run comes before the warehouse is opened, and each
+// model's write is one transaction. No error, log line or result holds a secret.
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+
+	"rockygo/internal/project"
+	"rockygo/internal/workspace"
+)
+
+// Options says which project an Engine works on, and for whom.
+type Options struct {
+	Project     workspace.Options // its pipeline, models and variables come from each Request
+	Principal   string            // "human" or "agent"
+	PrincipalID string
+	Log         *slog.Logger
+	// Progress, if set, hears of each change while models are being built.
+	// Calls do not overlap, and the engine logs nothing between them. Without
+	// it, each model is logged as it ends.
+	Progress func(Progress)
+}
+
+// Engine works on one project, whose config it has read.
+type Engine struct {
+	options Options
+	config  *project.Config // nil only where the options let it be missing
+}
+
+// Request says which models to build, and how.
+type Request struct {
+	Pipeline  string // "" is the only one
+	Model     string // "" is every model
+	ModelsDir string // "" is the pipeline's own
+	All       bool
+	Parallel  int // models at once
+	Vars      map[string]string
+}
+
+// New reads the project's config, unless the options already hold it.
+func New(options Options) (*Engine, error) {
+	if from := &options.Project; from.Config == nil {
+		config, err := project.LoadConfig(from.ConfigPath, nil)
+		switch {
+		case err == nil:
+			from.Config = config
+		case !errors.Is(err, fs.ErrNotExist):
+			return nil, err
+		case !from.ConfigOptional:
+			return nil, fmt.Errorf("there is no %s; make a project with rocky init, or name its config with --config", from.ConfigPath)
+		}
+	}
+	return &Engine{options: options, config: options.Project.Config}, nil
+}
+
+func (e *Engine) redact(message string) string { return e.config.Redact(message) }
+
+func (e *Engine) warn(format string, args ...any) {
+	e.options.Log.Warn(e.redact(fmt.Sprintf(format, args...)))
+}
+
+// conceal takes secrets out of an error. Each exported method defers it.
+func (e *Engine) conceal(err *error) {
+	if *err != nil {
+		*err = concealed{e.redact((*err).Error()), *err}
+	}
+}
+
+type concealed struct {
+	message string
+	cause   error
+}
+
+func (c concealed) Error() string { return c.message }
+func (c concealed) Unwrap() error { return c.cause }

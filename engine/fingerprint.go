@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/blake3"
+
+	"rockygo/compiler"
+	"rockygo/engine/internal/planfile"
+)
+
+// These digests are stored, so a change to how one is computed needs a new
+// scheme beside the old one.
+const (
+	fingerprintScheme = 1
+	recipeScheme      = "v1"
+)
+
+// digest is the BLAKE3 of parts joined by NUL, in hex.
+func digest(parts ...string) string {
+	sum := blake3.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:])
+}
+
+// recipeHash identifies what a step builds: where, how and from what query.
+func recipeHash(s *step) string {
+	return digest(s.result.Strategy, s.work.Target.String(), s.work.Query)
+}
+
+func (j *job) fingerprints() *planfile.Fingerprints {
+	config := j.config.Fingerprint(j.workspace.Pipeline)
+	prints := &planfile.Fingerprints{Scheme: fingerprintScheme, Models: map[string]string{}, Config: hex.EncodeToString(config[:])}
+	for _, s := range j.steps {
+		if s.selected || isEphemeral(s.model) {
+			prints.Models[s.model.Name] = j.fingerprint(s.model)
+		}
+	}
+	return prints
+}
+
+// fingerprint covers a model's own files and, where the model is built alone,
+// the tables that its reads of other models stand for. When all are built,
+// their own fingerprints cover that.
+func (j *job) fingerprint(m *compiler.Model) string {
+	own := m.Def.Fingerprint()
+	parts := []string{string(own[:])}
+	if j.request.Model != "" {
+		defaultCatalog, _ := j.workspace.Adapter.Defaults()
+		for _, name := range m.Upstream {
+			target := j.snapshot.Model(name).Def.Target
+			if target.Catalog == defaultCatalog {
+				target.Catalog = "" // it follows the connection, which belongs to the config
+			}
+			parts = append(parts, name, target.String())
+		}
+	}
+	return digest(parts...)
+}
+
+// modelChanges says how two sets of fingerprints differ, or is "".
+func modelChanges(planned, current map[string]string) string {
+	var added, removed, edited []string
+	for _, name := range slices.Sorted(maps.Keys(current)) {
+		if was, ok := planned[name]; !ok {
+			added = append(added, name)
+		} else if was != current[name] {
+			edited = append(edited, name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(planned)) {
+		if _, ok := current[name]; !ok {
+			removed = append(removed, name)
+		}
+	}
+	var out strings.Builder
+	for i, names := range [][]string{added, removed, edited} {
+		if len(names) > 0 {
+			fmt.Fprintf(&out, "\n  %s: %s", []string{"added", "removed", "edited"}[i], someOf(names))
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"os"
+
+	"rockygo/internal/project"
+)
+
+// idleSetting is a setting that loads but does not act on a run.
+type idleSetting struct {
+	set     bool
+	keys    []string
+	name    string
+	instead string // what the run does
+}
+
+func idleSettings(c *project.Config, p *project.Pipeline) []idleSetting {
+	top := func(keys ...string) []string { return keys }
+	own := func(keys ...string) []string { return append([]string{"pipeline", p.Name}, keys...) }
+	governance := func(key string) []string { return own("target", "governance", key) }
+	g := p.Target.Governance
+	return []idleSetting{
+		{len(c.Hooks.Commands)+len(c.Hooks.Webhooks) > 0, top("hook"), "[hook]", "no hook fires"},
+		{c.State.Backend != "local", top("state", "backend"), "the state backend " + c.State.Backend, "state stays in the local file"},
+		{c.Has("state", "retention"), top("state", "retention"), "[state.retention]", "all history is kept"},
+		{c.Has("budget"), top("budget"), "[budget]", "no limit is enforced"},
+		{c.Has("mask"), top("mask"), "[mask]", "no column is masked"},
+		{c.Contracts.Strict, top("contracts", "strict"), "[contracts] strict", "no contract is checked"},
+		{c.Run.SkipUnchanged, top("run", "skip_unchanged"), "skip_unchanged", "every model is built"},
+		{c.Reuse.Enabled, top("reuse", "enabled"), "[reuse]", "every model is built"},
+		{asksForRetries(c), top("resilience"), "retrying a model", "each is tried once"},
+		{c.Has(own("checks")...), own("checks"), "[checks]", "no check runs"},
+		{c.Has(own("execution")...), own("execution"), "[execution]", "--parallel and contain_failures govern the run"},
+		{g.AutoCreateCatalogs, governance("auto_create_catalogs"), "auto_create_catalogs", "no catalog is created"},
+		{len(g.Tags) > 0, governance("tags"), "setting governance tags", "none is set"},
+		{len(g.Grants) > 0, governance("grants"), "setting grants", "nothing is granted"},
+		{len(g.SchemaGrants) > 0, governance("schema_grants"), "setting schema_grants", "nothing is granted"},
+		{g.Isolation != nil && g.Isolation.Enabled, governance("isolation"), "workspace isolation", "no workspace is bound"},
+	}
+}
+
+func asksForRetries(c *project.Config) bool {
+	return c.Resilience.Enabled && c.Resilience.TransientMaxRetries > 0 && c.Has("resilience", "transient_max_retries")
+}
+
+// warnOfIdleSettings names what a user has asked of a run and will not get.
+func (j *job) warnOfIdleSettings() {
+	for _, s := range idleSettings(j.config, j.workspace.Pipeline) {
+		if s.set {
+			j.warn("%s: %s is not supported by this release; %s", j.config.Where(s.keys...), s.name, s.instead)
+		}
+	}
+	if os.Getenv("ROCKY_IDEMPOTENCY_KEY") != "" {
+		j.warn("ROCKY_IDEMPOTENCY_KEY is not supported by this release; a repeated run builds again")
+	}
+	j.warnOfIdleModelSettings()
+}
+
+var idleModelSettings = []struct {
+	name string
+	set  func(*project.Extras) bool
+}{
+	{"[governance.tags]", func(x *project.Extras) bool { return len(x.Governance.Tags) > 0 }},
+	{"[classification]", func(x *project.Extras) bool { return len(x.Classification) > 0 }},
+	{"[budget]", func(x *project.Extras) bool { return x.Budget != nil }},
+	{"[format_options]", func(x *project.Extras) bool { return x.FormatOptions != nil }},
+	{"retention", func(x *project.Extras) bool { return x.Retention != "" }},
+}
+
+func (j *job) warnOfIdleModelSettings() {
+	for _, problem := range j.workspace.Models.Unsupported {
+		j.warn("%v", problem)
+	}
+	for _, setting := range idleModelSettings {
+		var names []string
+		for _, s := range j.steps {
+			if s.selected && setting.set(extras(s.model.Def)) {
+				names = append(names, s.model.Name)
+			}
+		}
+		if names != nil {
+			j.warn("%s on a model is not supported by this release; it has no effect on %s", setting.name, someOf(names))
+		}
+	}
+}

@@ -1,0 +1,152 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"rockygo/engine/internal/planfile"
+	"rockygo/internal/workspace"
+)
+
+// Plan is a run that has been checked and stored, for Apply to carry out.
+type Plan struct {
+	ID, Kind, Path string
+	CreatedAt      time.Time
+	Layers         [][]string  // the models to build, upstream first
+	Statements     []Statement // only when one model was asked for
+	Skipped        []Skipped
+}
+
+// Skipped is a model that has no statement of its own.
+type Skipped struct{ Model, Reason string }
+
+// planRoot holds .rocky/plans: the working directory.
+const planRoot = "."
+
+// Plan checks a request without connecting, and stores it. If any model it
+// needs cannot be built, the error is a *Refusal and nothing is stored.
+func (e *Engine) Plan(ctx context.Context, request Request) (_ *Plan, err error) {
+	defer e.conceal(&err)
+	j, err := e.pipelineJob(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	if !request.All && request.Model == "" && request.ModelsDir == "" {
+		return nil, fmt.Errorf("a bare plan covers replication, and pipeline %s is a transformation pipeline; "+
+			"plan its models with --all, --models DIR or --model NAME", j.request.Pipeline)
+	}
+	if err := j.assessOffline(ctx); err != nil {
+		return nil, err
+	}
+	if refusal := j.refusal(); refusal != nil {
+		return nil, refusal
+	}
+	j.warnOfIdleSettings()
+	return j.store()
+}
+
+func (j *job) store() (*Plan, error) {
+	payload := j.payload()
+	file, err := planfile.New(planfile.KindRun, payload, j.options.Principal, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	plan := &Plan{ID: file.ID, Kind: file.Kind, CreatedAt: file.CreatedAt, Layers: payload.ExecutionLayers, Skipped: j.skipped()}
+	if j.request.Model != "" {
+		if plan.Statements, err = j.statements(); err != nil {
+			return nil, err
+		}
+	}
+	if plan.Path, err = file.Write(planRoot); err != nil {
+		return nil, fmt.Errorf("cannot write the plan: %w", err)
+	}
+	return plan, nil
+}
+
+func (j *job) payload() *planfile.Run {
+	run := &planfile.Run{
+		Pipeline: j.request.Pipeline, RunAll: j.request.All, Parallel: j.request.Parallel,
+		Models: []string{}, ExecutionLayers: [][]string{}, Fingerprints: j.fingerprints(),
+	}
+	if j.request.Model != "" {
+		run.Model = &j.request.Model
+	}
+	if j.request.ModelsDir != "" {
+		run.ModelsDir = new(filepath.ToSlash(filepath.Clean(j.request.ModelsDir)))
+	}
+	selected := map[string]bool{}
+	for _, s := range j.steps {
+		selected[s.model.Name] = s.selected
+	}
+	for _, layer := range j.snapshot.Layers() {
+		if layer = slices.DeleteFunc(slices.Clone(layer), func(name string) bool { return !selected[name] }); len(layer) > 0 {
+			run.Models = append(run.Models, layer...)
+			run.ExecutionLayers = append(run.ExecutionLayers, layer)
+		}
+	}
+	return run
+}
+
+func requestOf(run *planfile.Run) Request {
+	request := Request{Pipeline: run.Pipeline, All: run.RunAll, Parallel: run.Parallel}
+	if run.Model != nil {
+		request.Model = *run.Model
+	}
+	if run.ModelsDir != nil {
+		request.ModelsDir = filepath.FromSlash(*run.ModelsDir)
+	}
+	return request
+}
+
+// Apply carries out a stored plan as Run would, provided that its models are
+// as they were. For an agent the config must be as it was too.
+func (e *Engine) Apply(ctx context.Context, id string) (_ *Result, err error) {
+	defer e.conceal(&err)
+	file, err := planfile.Read(planRoot, id)
+	if err != nil {
+		return nil, err
+	}
+	run, err := file.Run()
+	if err != nil {
+		return nil, err
+	}
+	planned := run.Fingerprints
+	if planned == nil || planned.Scheme != fingerprintScheme {
+		return nil, errors.New("plan_snapshot_missing: the plan holds no fingerprint of its models that this release can check; plan again")
+	}
+	j, err := e.pipelineJob(ctx, requestOf(run))
+	switch {
+	case errors.Is(err, errUnknownModel), errors.Is(err, workspace.ErrNoModels):
+		return nil, modelsChanged(modelChanges(planned.Models, nil))
+	case errors.Is(err, errDoesNotLoad): // they did when the plan was made
+		return nil, modelsChanged("\n" + err.Error())
+	case err != nil:
+		return nil, err
+	}
+	if err := j.gate(); err != nil {
+		return nil, err
+	}
+	if err := j.verify(planned); err != nil {
+		return nil, err
+	}
+	return j.execute(ctx, id)
+}
+
+func (j *job) verify(planned *planfile.Fingerprints) error {
+	current := j.fingerprints()
+	if changes := modelChanges(planned.Models, current.Models); changes != "" {
+		return modelsChanged(changes)
+	}
+	if j.options.Principal == agent && planned.Config != current.Config {
+		return errors.New("plan_config_changed: the config changed since this plan was made; plan again")
+	}
+	return nil
+}
+
+func modelsChanged(changes string) error {
+	return fmt.Errorf("plan_models_changed: models changed since this plan was made; plan again%s", changes)
+}

@@ -1,0 +1,90 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"rockygo/engine/internal/warehouse"
+)
+
+// prepareTargets sees to each target schema and notes what is in it. It goes
+// one schema at a time and before any build, since two transactions that
+// create one schema would conflict.
+func (x *execution) prepareTargets(ctx context.Context) error {
+	for _, steps := range x.stepsBySchema() {
+		existing, err := x.openSchema(ctx, steps[0].work.Target.Parent())
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		for _, s := range steps {
+			s.work.Existing = existing[x.conn.Fold(s.work.Target.Table)]
+			if err != nil {
+				x.reject(s, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (x *execution) stepsBySchema() [][]*step {
+	var groups [][]*step
+	index := map[warehouse.Schema]int{}
+	for _, s := range x.steps {
+		if !s.buildable() {
+			continue
+		}
+		schema := s.work.Target.Parent()
+		if _, seen := index[schema]; !seen {
+			index[schema] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[index[schema]] = append(groups[index[schema]], s)
+	}
+	return groups
+}
+
+// openSchema returns the kind of each relation in a schema, by folded name.
+func (x *execution) openSchema(ctx context.Context, schema warehouse.Schema) (map[string]warehouse.Kind, error) {
+	schemas, err := x.conn.Schemas(ctx, schema.Catalog)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(schemas, func(name string) bool { return x.conn.Fold(name) == x.conn.Fold(schema.Name) }) {
+		return nil, x.createSchema(ctx, schema)
+	}
+	relations, err := x.conn.Relations(ctx, schema)
+	kinds := make(map[string]warehouse.Kind, len(relations))
+	for _, relation := range relations {
+		kinds[x.conn.Fold(relation.Name.Table)] = relation.Kind
+	}
+	return kinds, err
+}
+
+func (x *execution) createSchema(ctx context.Context, schema warehouse.Schema) error {
+	if !x.createsSchemas() {
+		return warehouse.NotFound(fmt.Errorf(
+			"schema %s does not exist; create it, or set auto_create_schemas = true under [pipeline.%s.target.governance]",
+			schema, x.workspace.Pipeline.Name))
+	}
+	if _, err := x.conn.Write(ctx, x.warehouse.CreateSchema(schema)); err != nil {
+		return fmt.Errorf("cannot create schema %s: %w", schema, err)
+	}
+	x.result.SchemasCreated++
+	return nil
+}
+
+func (j *job) createsSchemas() bool {
+	pipeline := j.workspace.Pipeline
+	return pipeline != nil && pipeline.Target.Governance.AutoCreateSchemas
+}
+
+// reject fails a step for a reason that lies in the warehouse.
+func (x *execution) reject(s *step, err error) {
+	kind := queryRejected
+	if errors.Is(err, warehouse.ErrNotFound) {
+		kind = notFound
+	}
+	s.fail(kind, x.redact(err.Error()))
+}
