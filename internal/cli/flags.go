@@ -21,11 +21,31 @@ func oneOf(value *string, allowed ...string) choice { return choice{value, allow
 func (c choice) String() string { return *c.value }
 func (c choice) Type() string   { return strings.Join(c.allowed, "|") }
 
-func (c choice) Set(word string) error {
-	if !slices.Contains(c.allowed, word) {
+func (c choice) Set(text string) error {
+	if !slices.Contains(c.allowed, text) {
 		return fmt.Errorf("must be one of: %s", strings.Join(c.allowed, ", "))
 	}
-	*c.value = word
+	*c.value = text
+	return nil
+}
+
+// word is a flag that refuses an empty value. An unset shell variable in
+// --model "$NAME" must not come to mean every model.
+type word struct {
+	value       *string
+	placeholder string
+}
+
+func nonEmpty(value *string, placeholder string) word { return word{value, placeholder} }
+
+func (w word) String() string { return *w.value }
+func (w word) Type() string   { return w.placeholder }
+
+func (w word) Set(text string) error {
+	if text == "" {
+		return errors.New("must not be empty")
+	}
+	*w.value = text
 	return nil
 }
 

@@ -92,7 +92,7 @@ func printTable(w io.Writer, heading []string, rows [][]string) {
 			out.WriteString(strings.Join(cells, "-+-") + "\n")
 		}
 	}
-	io.WriteString(w, out.String())
+	fmt.Fprint(w, out.String())
 }
 
 // counted gives "1 model" or "3 models".
@@ -113,4 +113,13 @@ func brief(d time.Duration) string {
 	default:
 		return d.Round(time.Second).String()
 	}
+}
+
+// each converts every element. The result is never nil, so JSON shows [].
+func each[T, U any](elements []T, convert func(T) U) []U {
+	converted := make([]U, len(elements))
+	for i, element := range elements {
+		converted[i] = convert(element)
+	}
+	return converted
 }

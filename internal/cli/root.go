@@ -22,7 +22,19 @@ import (
 
 // commands lists the subcommands in the order that help shows them.
 func commands(g *globals) []*cobra.Command {
-	return []*cobra.Command{}
+	return []*cobra.Command{
+		newInitCommand(g),
+		newValidateCommand(g),
+		newCompileCommand(g),
+		newDiscoverCommand(g),
+		newSeedCommand(g),
+		newEmitSQLCommand(g),
+		newRunCommand(g),
+		newPlanCommand(g),
+		newApplyCommand(g),
+		newHistoryCommand(g),
+		newLSPCommand(g),
+	}
 }
 
 // exitStatus is an error that ends the process with that code and prints

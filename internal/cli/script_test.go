@@ -31,6 +31,10 @@ func TestMain(m *testing.M) {
 //	! json PATH                require that there is no such field
 //	jsonenv NAME PATH          set $NAME to a value in the last stdout
 //	sql FILE STATEMENTS        run SQL on a DuckDB file; rows become stdout, as a|b
+//	hold FILE                  keep a DuckDB file open, and so locked, until the script ends
+//	await FILE                 wait until a file exists
+//	signal INT|TERM            signal the one background program
+//	exited CODE                after wait, require that exit code of the signalled program
 //
 // A PATH is keys and indexes joined by dots, where * maps over an array and #
 // is its length. A VALUE is compact JSON, but a string goes without quotes.
@@ -45,6 +49,14 @@ func TestScripts(t *testing.T) {
 			"json":    scriptJSON,
 			"jsonenv": scriptJSONEnv,
 			"sql":     scriptSQL,
+			"hold":    scriptHold,
+			"await":   scriptAwait,
+			"signal":  scriptSignal,
+			"exited":  scriptExited,
+		},
+		Setup: func(env *testscript.Env) error {
+			env.Values[signalled{}] = new(signalled)
+			return nil
 		},
 	})
 }

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"rockygo/engine"
+	"rockygo/internal/project"
+	"rockygo/schemacache"
+)
+
+func newDiscoverCommand(g *globals) *cobra.Command {
+	var request engine.DiscoverRequest
+	cmd := &cobra.Command{
+		Use:   "discover",
+		Short: "List a pipeline's sources and learn their columns",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if request.ExportSchemas && !request.WithSchemas {
+				return usageErrorf("--export-schemas needs --with-schemas")
+			}
+			e, err := g.engine(configRequired, nil)
+			if err != nil {
+				return err
+			}
+			ctx, stop := interruptible(cmd)
+			defer stop()
+			found, err := e.Discover(ctx, request)
+			if err != nil {
+				return err
+			}
+			if g.JSON() {
+				return g.PrintJSON(discoverJSON(found))
+			}
+			g.printDiscovery(found, request.WithSchemas)
+			return nil
+		},
+	}
+	pipelineFlag(cmd, &request.Pipeline)
+	cmd.Flags().BoolVar(&request.WithSchemas, "with-schemas", false, "cache the columns of every source, for compile and the editor")
+	cmd.Flags().BoolVar(&request.ExportSchemas, "export-schemas", false, "also write them to "+schemacache.FileName)
+	return cmd
+}
+
+type discoverOutput struct {
+	header
+	Sources         []sourceOutput `json:"sources"`
+	SchemasCached   int            `json:"schemas_cached"`
+	TablesDescribed []string       `json:"tables_described,omitempty"`
+	SchemaFile      string         `json:"schema_file,omitempty"`
+}
+
+type sourceOutput struct {
+	ID         string         `json:"id"`
+	Components map[string]any `json:"components"`
+	SourceType string         `json:"source_type"`
+	Tables     []sourceTable  `json:"tables"`
+}
+
+type sourceTable struct {
+	Name     string `json:"name"`
+	RowCount *int64 `json:"row_count"` // null: discovery reads no rows
+}
+
+func discoverJSON(found *engine.Discovery) discoverOutput {
+	return discoverOutput{
+		header: headerOf("discover"), Sources: each(found.Sources, sourceJSON),
+		SchemasCached: found.Cached, TablesDescribed: each(found.Described, describedName), SchemaFile: found.Exported,
+	}
+}
+
+func sourceJSON(source engine.Source) sourceOutput {
+	components := map[string]any{}
+	for _, c := range source.Components {
+		if components[c.Name] = c.Values[0]; c.Many {
+			components[c.Name] = c.Values
+		}
+	}
+	tables := each(source.Tables, func(name string) sourceTable { return sourceTable{Name: name} })
+	return sourceOutput{source.ID, components, source.Type, tables}
+}
+
+func describedName(t schemacache.Table) string {
+	return project.Target{Catalog: t.Catalog, Schema: t.Schema, Table: t.Name}.String()
+}
+
+func (g *globals) printDiscovery(found *engine.Discovery, withSchemas bool) {
+	if len(found.Sources) > 0 {
+		printTable(g.Stdout, []string{"connector_id", "components", "tables"}, each(found.Sources, sourceRow))
+		fmt.Fprintln(g.Stdout)
+	}
+	if len(found.Described) > 0 {
+		printTable(g.Stdout, []string{"table", "columns"}, each(found.Described, func(t schemacache.Table) []string {
+			return []string{describedName(t), strconv.Itoa(len(t.Columns))}
+		}))
+		fmt.Fprintln(g.Stdout)
+	}
+	if withSchemas {
+		fmt.Fprintf(g.Stdout, "Cached the columns of %s.\n", counted(found.Cached, "table"))
+	} else {
+		fmt.Fprintf(g.Stdout, "Found %s.\n", counted(len(found.Sources), "source"))
+	}
+	if found.Exported != "" {
+		fmt.Fprintf(g.Stdout, "Exported %s to %s.\n", counted(len(found.Described), "table"), found.Exported)
+	}
+}
+
+func sourceRow(source engine.Source) []string {
+	var values []string
+	for _, c := range source.Components {
+		values = append(values, c.Values...)
+	}
+	return []string{source.ID, strings.Join(values, " / "), strconv.Itoa(len(source.Tables))}
+}

@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"rockygo/engine"
+)
+
+// configNeed says whether a command can do without rocky.toml.
+type configNeed bool
+
+const (
+	configRequired configNeed = false
+	configOptional configNeed = true
+)
+
+func (g *globals) engine(need configNeed, progress func(engine.Progress)) (*engine.Engine, error) {
+	options, err := g.WorkspaceOptions()
+	if err != nil {
+		return nil, err
+	}
+	options.ConfigOptional = need == configOptional && !g.ConfigNamed
+	return engine.New(engine.Options{
+		Project: options, Principal: g.principal, PrincipalID: g.principalID, Log: g.Log, Progress: progress,
+	})
+}
+
+func pipelineFlag(cmd *cobra.Command, name *string) {
+	cmd.Flags().Var(nonEmpty(name, "NAME"), "pipeline", "the pipeline, if there are several")
+}
+
+func modelFlags(cmd *cobra.Command, request *engine.Request) {
+	cmd.Flags().Var(nonEmpty(&request.Model, "NAME"), "model", "only this model; those that it reads are taken as built")
+	cmd.Flags().Var(nonEmpty(&request.ModelsDir, "DIR"), "models", "read models from here, not from the pipeline's directory")
+}
+
+// selectionFlags declares what plan and run have in common.
+func selectionFlags(cmd *cobra.Command, request *engine.Request) {
+	pipelineFlag(cmd, &request.Pipeline)
+	modelFlags(cmd, request)
+	cmd.Flags().BoolVar(&request.All, "all", false, "every model of the pipeline")
+	cmd.Flags().Var((*count)(&request.Parallel), "parallel", "build up to this many models at once")
+	cmd.MarkFlagsMutuallyExclusive("all", "model")
+}
+
+func varFlag(cmd *cobra.Command, request *engine.Request) {
+	cmd.Flags().Var((*bindings)(&request.Vars), "var", "bind @var(NAME) in model SQL; repeat for more")
+}
+
+// explainRefusal lists a refusal's models on stderr, and returns the error to
+// end with. Any other error passes through.
+func (g *globals) explainRefusal(err error, consequence string) error {
+	refusal, ok := errors.AsType[*engine.Refusal](err)
+	if !ok {
+		return err
+	}
+	g.printFailures(g.Stderr, refusal.Failures)
+	return fmt.Errorf("%s cannot be built, so %s", counted(len(refusal.Failures), "model"), consequence)
+}
+
+func (g *globals) printFailures(w io.Writer, failures []engine.Failure) {
+	for _, failure := range failures {
+		name := g.palette(w).paint(red, visible(failure.Model))
+		if failure.Diagnostics != nil {
+			fmt.Fprintln(w, name, "does not compile:")
+			g.printDiagnostics(w, failure.Diagnostics)
+			continue
+		}
+		// A warehouse's message may quote data.
+		lines := each(strings.Split(failure.Message, "\n"), visible)
+		fmt.Fprintf(w, "%s failed:\n  %s\n\n", name, strings.Join(lines, "\n  "))
+	}
+}

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"rockygo/engine"
+)
+
+func newPlanCommand(g *globals) *cobra.Command {
+	request := engine.Request{Parallel: 1}
+	cmd := &cobra.Command{
+		Use:   "plan",
+		Short: "Check a run and store it for apply",
+		Long:  "Check a run without connecting to the warehouse, and store it under .rocky/plans for rocky apply.",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			e, err := g.engine(configRequired, nil)
+			if err != nil {
+				return err
+			}
+			plan, err := e.Plan(cmd.Context(), request)
+			if err != nil {
+				return g.explainRefusal(err, "no plan was written")
+			}
+			if g.JSON() {
+				return g.PrintJSON(planJSON(plan))
+			}
+			g.printPlan(plan)
+			return nil
+		},
+	}
+	selectionFlags(cmd, &request)
+	return cmd
+}
+
+type planOutput struct {
+	header
+	PlanID          string             `json:"plan_id"`
+	PlanKind        string             `json:"plan_kind"`
+	CreatedAt       time.Time          `json:"created_at"`
+	Filter          string             `json:"filter"`
+	Models          []string           `json:"models"`
+	ExecutionLayers [][]string         `json:"execution_layers"`
+	Statements      []plannedStatement `json:"statements"`
+	Skipped         []skippedModel     `json:"skipped,omitempty"`
+}
+
+type plannedStatement struct {
+	Purpose string `json:"purpose"`
+	Target  string `json:"target"`
+	SQL     string `json:"sql"`
+	Note    string `json:"note,omitempty"`
+}
+
+type skippedModel struct {
+	Model  string `json:"model"`
+	Reason string `json:"reason"`
+}
+
+func planJSON(plan *engine.Plan) planOutput {
+	return planOutput{
+		header: headerOf("plan"), PlanID: plan.ID, PlanKind: plan.Kind, CreatedAt: plan.CreatedAt,
+		Models: append([]string{}, slices.Concat(plan.Layers...)...), ExecutionLayers: plan.Layers,
+		Statements: each(plan.Statements, func(s engine.Statement) plannedStatement {
+			return plannedStatement{s.Purpose, s.Target, s.SQL, s.Note}
+		}),
+		Skipped: each(plan.Skipped, func(s engine.Skipped) skippedModel { return skippedModel(s) }),
+	}
+}
+
+func (g *globals) printPlan(plan *engine.Plan) {
+	fmt.Fprintf(g.Stdout, "The plan builds %s:\n", counted(len(slices.Concat(plan.Layers...)), "model"))
+	for i, layer := range plan.Layers {
+		fmt.Fprintf(g.Stdout, "  %d. %s\n", i+1, strings.Join(layer, ", "))
+	}
+	for _, skipped := range plan.Skipped {
+		fmt.Fprintf(g.Stdout, "It skips %s: %s.\n", skipped.Model, skipped.Reason)
+	}
+	if len(plan.Statements) > 0 {
+		fmt.Fprintf(g.Stdout, "\n%s", scriptText(plan.Statements))
+	}
+	fmt.Fprintf(g.Stdout, "\nplan_id: %s\nCarry it out with: rocky apply %[1]s\n", plan.ID)
+}

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"rockygo/engine"
+)
+
+func newRunCommand(g *globals) *cobra.Command {
+	request := engine.Request{Parallel: 4}
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Build models in the warehouse",
+		Long: "Build models in the warehouse, each as soon as its inputs are built.\n" +
+			"A model that fails keeps its old table and holds back only the models that read it.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return g.build(cmd, func(ctx context.Context, e *engine.Engine) (*engine.Result, error) {
+				return e.Run(ctx, request)
+			})
+		},
+	}
+	selectionFlags(cmd, &request)
+	varFlag(cmd, &request)
+	return cmd
+}
+
+// build carries out a run or an apply, and reports it.
+func (g *globals) build(cmd *cobra.Command, start func(context.Context, *engine.Engine) (*engine.Result, error)) error {
+	e, err := g.engine(configRequired, g.progressListener(cmd.Context()))
+	if err != nil {
+		return err
+	}
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	result, err := start(ctx, e)
+	if err != nil {
+		return err
+	}
+	if err := g.printRun(result); err != nil {
+		return err
+	}
+	switch {
+	case result.Interrupted:
+		return exitInterrupted
+	case result.Status() == engine.StatusPartial:
+		return exitPartial
+	case result.Status() == engine.StatusFailure:
+		return exitFailure
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,177 @@
+package cli
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"rockygo/engine"
+)
+
+// runOutput is the JSON of run and apply. Its shape is shared with
+// replication, so it has sections that a run of models leaves at zero.
+type runOutput struct {
+	header
+	RunID            string            `json:"run_id"`
+	PlanID           string            `json:"plan_id,omitempty"`
+	Pipeline         string            `json:"pipeline"`
+	PipelineType     string            `json:"pipeline_type"`
+	Status           engine.Status     `json:"status"`
+	Interrupted      bool              `json:"interrupted"`
+	Filter           string            `json:"filter"`
+	DurationMS       int64             `json:"duration_ms"`
+	TablesCopied     int               `json:"tables_copied"`
+	TablesFailed     int               `json:"tables_failed"`
+	TablesSkipped    int               `json:"tables_skipped"`
+	Materializations []materialization `json:"materializations"`
+	Errors           []modelError      `json:"errors"`
+	Contained        []containedModel  `json:"contained"`
+	Execution        struct {
+		Concurrency     int `json:"concurrency"`
+		TablesProcessed int `json:"tables_processed"`
+		TablesFailed    int `json:"tables_failed"`
+	} `json:"execution"`
+	Permissions struct {
+		GrantsAdded     int `json:"grants_added"`
+		GrantsRevoked   int `json:"grants_revoked"`
+		CatalogsCreated int `json:"catalogs_created"`
+		SchemasCreated  int `json:"schemas_created"`
+	} `json:"permissions"`
+	Drift struct {
+		TablesChecked int    `json:"tables_checked"`
+		TablesDrifted int    `json:"tables_drifted"`
+		ActionsTaken  [0]any `json:"actions_taken"`
+	} `json:"drift"`
+	CheckResults [0]any `json:"check_results"`
+}
+
+type materialization struct {
+	Model      string    `json:"model"`
+	AssetKey   []string  `json:"asset_key"`
+	RowsCopied *int64    `json:"rows_copied"`
+	StartedAt  time.Time `json:"started_at"`
+	DurationMS int64     `json:"duration_ms"`
+	Metadata   struct {
+		Strategy string `json:"strategy"`
+		Target   string `json:"target_table_full_name"`
+		SQLHash  string `json:"sql_hash"`
+	} `json:"metadata"`
+}
+
+type modelError struct {
+	Model       string   `json:"model"`
+	AssetKey    []string `json:"asset_key"`
+	Error       string   `json:"error"`
+	FailureKind string   `json:"failure_kind"`
+}
+
+type containedModel struct {
+	Model       string   `json:"model"`
+	BlockedBy   []string `json:"blocked_by"`
+	UnblockHint string   `json:"unblock_hint"`
+}
+
+func (g *globals) printRun(r *engine.Result) error {
+	if g.JSON() {
+		return g.PrintJSON(runJSON(r))
+	}
+	var rows [][]string
+	var failures []engine.Failure
+	for _, m := range r.Models {
+		rows = append(rows, modelRow(m))
+		if m.Failure != nil {
+			failures = append(failures, *m.Failure)
+		}
+	}
+	if len(rows) > 0 {
+		printTable(g.Stdout, []string{"model", "target", "rows", "time", "result"}, rows)
+		fmt.Fprintln(g.Stdout)
+	}
+	g.printFailures(g.Stderr, failures)
+	_, err := fmt.Fprintln(g.Stdout, runSummary(r, g.palette(g.Stdout)))
+	return err
+}
+
+func runJSON(r *engine.Result) runOutput {
+	built, failed := r.Count(engine.Built), r.Count(engine.Failed)
+	out := runOutput{
+		header: headerOf("run"), RunID: r.RunID, PlanID: r.PlanID, Pipeline: r.Pipeline, PipelineType: r.PipelineType,
+		Status: r.Status(), Interrupted: r.Interrupted, DurationMS: r.Duration.Milliseconds(),
+		TablesCopied: built, TablesFailed: failed, TablesSkipped: len(r.Models) - built - failed,
+		Materializations: []materialization{}, Errors: []modelError{}, Contained: []containedModel{},
+	}
+	out.Execution.Concurrency, out.Execution.TablesProcessed, out.Execution.TablesFailed = r.Parallel, built+failed, failed
+	out.Permissions.SchemasCreated = r.SchemasCreated
+	for _, m := range r.Models {
+		switch m.Outcome {
+		case engine.Built:
+			out.Materializations = append(out.Materializations, materializationOf(m))
+		case engine.Failed:
+			out.Errors = append(out.Errors, modelError{m.Name, assetKey(m), m.Failure.Message, m.Failure.Kind})
+		case engine.Contained:
+			out.Contained = append(out.Contained, containedModel{m.Name, m.BlockedBy, "fix " + m.Cause + ", then run again"})
+		}
+	}
+	return out
+}
+
+func materializationOf(m engine.ModelResult) materialization {
+	entry := materialization{
+		Model: m.Name, AssetKey: assetKey(m), RowsCopied: m.Rows,
+		StartedAt: m.StartedAt.UTC().Truncate(time.Microsecond), DurationMS: m.Duration.Milliseconds(),
+	}
+	entry.Metadata.Strategy, entry.Metadata.Target, entry.Metadata.SQLHash = m.Strategy, m.Target.String(), m.SQLHash
+	return entry
+}
+
+func assetKey(m engine.ModelResult) []string {
+	if m.Target.Catalog == "" {
+		return []string{m.Target.Schema, m.Target.Table}
+	}
+	return []string{m.Target.Catalog, m.Target.Schema, m.Target.Table}
+}
+
+var outcomeWords = [...]string{
+	engine.Built:       "built",
+	engine.Failed:      "failed",
+	engine.Contained:   "held back",
+	engine.Interrupted: "interrupted",
+	engine.NotStarted:  "not started",
+}
+
+func modelRow(m engine.ModelResult) []string {
+	took, result := "", outcomeWords[m.Outcome]
+	if !m.StartedAt.IsZero() {
+		took = brief(m.Duration)
+	}
+	switch m.Outcome {
+	case engine.Built:
+		result += " (" + m.Strategy + ")"
+	case engine.Contained:
+		result += " by " + m.Cause
+	}
+	return []string{m.Name, m.Target.String(), rowCount(m.Rows), took, result}
+}
+
+func rowCount(rows *int64) string {
+	if rows == nil {
+		return ""
+	}
+	return strconv.FormatInt(*rows, 10)
+}
+
+// runSummary gives "Built 7 of 10 models in 1.2s: 1 failed, 2 held back."
+func runSummary(r *engine.Result, colours palette) string {
+	if r.Status() == engine.StatusSuccess {
+		return colours.paint(green, fmt.Sprintf("Built %s in %s.", counted(len(r.Models), "model"), brief(r.Duration)))
+	}
+	var others []string
+	for _, outcome := range []engine.Outcome{engine.Failed, engine.Contained, engine.Interrupted, engine.NotStarted} {
+		if n := r.Count(outcome); n > 0 {
+			others = append(others, fmt.Sprintf("%d %s", n, outcomeWords[outcome]))
+		}
+	}
+	return colours.paint(red, fmt.Sprintf("Built %d of %s in %s: %s.",
+		r.Count(engine.Built), counted(len(r.Models), "model"), brief(r.Duration), strings.Join(others, ", ")))
+}
