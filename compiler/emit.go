@@ -12,8 +12,8 @@ import (
 	"rockygo/internal/text"
 )
 
-// Relation returns a model's target, spelled for SQL.
-func (s *Snapshot) Relation(m *Model) string {
+// relation returns a model's target, spelled for SQL.
+func (s *Snapshot) relation(m *Model) string {
 	target := m.Def.Target
 	// DuckDB finds x.table ambiguous when x is both a catalog and a schema.
 	if target.Catalog == "" && strings.EqualFold(target.Schema, s.in.DefaultCatalog) {
@@ -40,7 +40,7 @@ func (s *Snapshot) Query(m *Model) (string, error) {
 		if s.names.models[upstream.index].ephemeral {
 			return "", fmt.Errorf("`%s` reads the ephemeral model `%s`, and ephemeral models are not supported by this release", m.Name, upstream.Name)
 		}
-		routed := s.Relation(upstream)
+		routed := s.relation(upstream)
 		// The written name stays as an alias, so the columns that it qualifies still resolve.
 		if aliased[read] = read.Aliasable && read.Alias.Name.Name == ""; aliased[read] {
 			routed += " AS " + read.In(tree.Source)

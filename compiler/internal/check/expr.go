@@ -49,6 +49,11 @@ func (c *checker) expr(s *scope, x syntax.Expr) value {
 			return *found.param
 		}
 		return value{types.Operand{Type: column.Type}, column.NotNull}
+	case *syntax.Position:
+		if selecting := s.selecting(); selecting != nil {
+			column, _ := selecting.columnAt(x.Index)
+			return value{Operand: types.Operand{Type: column.Type}}
+		}
 	case *syntax.Literal:
 		return c.literal(x)
 	case *syntax.Binary:

@@ -91,9 +91,13 @@ func (c *checker) tableFunction(function *syntax.TableFunction, outer *scope) *r
 	} else {
 		list = types.Call(c.Dialect, name, operands(args))
 	}
-	// An alias with no column list also names the single column.
-	if alias := function.Alias.Name.Name; alias != "" && !function.Ordinality {
-		name = alias
+	// With no column list, the column answers to the alias as well as to the function's name.
+	switch alias := function.Alias.Name; {
+	case alias.Name == "" || function.Alias.Columns != nil:
+	case function.Ordinality:
+		r.firstAlso = alias.Key()
+	default:
+		r.firstAlso, name = name, alias.Name
 	}
 	r.schema = &Schema{}
 	r.schema.add(NewColumn(name, list.Element(), call.Function.Key() != "unnest"))

@@ -79,15 +79,15 @@ func (c *checker) lookupIn(s *scope, parts []syntax.Ident) meaning {
 		}
 	}
 	switch {
-	case named:
+	case named && key != "alias":
 		return meaning{}
 	case mayHide(s.relations, key):
 		return meaning{certainty: possible, part: len(parts) - 1}
 	}
-	if found := lookupOutput(s, parts); found.certainty != absent || len(parts) > 1 {
+	if found := lookupOutput(s, parts); found.certainty != absent {
 		return found
 	}
-	return c.lookupRow(s, parts[0])
+	return c.lookupRow(s, parts)
 }
 
 // lookupQualified reads the first parts as a relation. named is true if some relation answers to them.
@@ -98,7 +98,7 @@ func lookupQualified(s *scope, parts []syntax.Ident) (found meaning, named bool)
 				continue
 			}
 			named = true
-			at := slot{relation: r, index: r.schema.find(parts[length].Key())}
+			at := slot{relation: r, index: r.find(parts[length].Key())}
 			switch key := parts[length].Key(); {
 			case at.index >= 0:
 				return meaning{certainty: present, column: s.column(at), part: length, slot: at, scope: s}, true
@@ -126,13 +126,14 @@ func lookupOutput(s *scope, parts []syntax.Ident) meaning {
 }
 
 // lookupRow finds a relation used as a struct of its columns, or a table's rowid.
-func (c *checker) lookupRow(s *scope, id syntax.Ident) meaning {
+func (c *checker) lookupRow(s *scope, parts []syntax.Ident) meaning {
+	last := len(parts) - 1
 	for _, r := range s.relations {
 		switch {
-		case r.key == id.Key():
-			return meaning{certainty: present, column: NewColumn(id.Name, c.rowType(r.schema), false)}
-		case r.input != nil && id.Key() == "rowid":
-			return meaning{certainty: present, column: NewColumn(id.Name, types.BigInt, false)}
+		case last == 0 && r.input != nil && parts[0].Key() == "rowid":
+			return meaning{certainty: present, column: NewColumn(parts[0].Name, types.BigInt, false)}
+		case r.answersTo(parts):
+			return meaning{certainty: present, column: NewColumn(parts[last].Name, c.rowType(r.schema), false), part: last}
 		}
 	}
 	return meaning{}
@@ -172,7 +173,9 @@ func (c *checker) name(s *scope, name *syntax.Name) (column Column, found meanin
 		c.ambiguous(id, found.slot, found.rivals)
 		return unknown, found, true
 	}
-	column = found.column
+	if column = found.column; column.key != id.Key() {
+		column = column.named(id.Name) // by its second key
+	}
 	c.observeColumn(id, column)
 	for _, field := range name.Parts[found.part+1:] {
 		column = NewColumn(field.Name, column.Type.Field(field.Name), false)

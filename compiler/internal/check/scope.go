@@ -13,6 +13,8 @@ type relation struct {
 	schema *Schema
 	// kind and origin describe it in messages, as in: CTE `paid`.
 	kind, origin string
+	// firstAlso is a second key for the first column, or "".
+	firstAlso string
 	// read and input are set for a model or an external table.
 	read  *syntax.Table
 	input *Input
@@ -37,6 +39,14 @@ type slot struct {
 	relation *relation
 	index    int
 	merger   *merger
+}
+
+// find returns the index of the column that answers to a key, or -1.
+func (r *relation) find(key string) int {
+	if i := r.schema.find(key); i >= 0 || key == "" || key != r.firstAlso {
+		return i
+	}
+	return 0
 }
 
 // bare returns what column i means when it is not qualified.
@@ -95,7 +105,7 @@ type scope struct {
 // ambiguity. A merged column wins over any that is not.
 func find(relations []*relation, key string) (first slot, others []slot) {
 	for _, r := range relations {
-		i := r.schema.find(key)
+		i := r.find(key)
 		if i < 0 {
 			continue
 		}

@@ -1,5 +1,7 @@
 package syntax
 
+import "strings"
+
 // fromList parses relations separated by commas, which bind less tightly than JOIN.
 func (p *parser) fromList() From {
 	start := p.tok.Start
@@ -63,6 +65,12 @@ func (p *parser) joinStep() JoinStep {
 		}
 	}
 	p.expect("join")
+	if p.accept("by") {
+		p.enclosed("(", func() {
+			p.expect("type")
+			step.Kind = joinKinds[strings.TrimSuffix(p.label().Key(), "_join")]
+		})
+	}
 	if !conditional {
 		step.Right = p.relation()
 		return step

@@ -102,6 +102,10 @@ func (p *parser) infixPrecedence() precedence {
 		if p.at("at", "time", "zone") {
 			return precSuffix
 		}
+	case "operator":
+		if p.peek(1).word == "(" {
+			return precOther
+		}
 	case "::", "[", ".":
 		return precSelect
 	}
@@ -134,8 +138,11 @@ func (p *parser) infix(start uint32, x Expr, level precedence) Expr {
 		return p.selection(start, x)
 	}
 	op := p.tok.word
-	if p.advance(); op == "!" {
+	switch p.advance(); op {
+	case "!":
 		return &Unary{p.since(start), op, x}
+	case "operator": // OPERATOR(schema.+), whose meaning stays unknown
+		p.skip()
 	}
 	return p.rightSide(start, x, op, level)
 }

@@ -84,7 +84,9 @@ select [1, 2.5] as a, {'n': pages, 'title': title} as b, map {'k': 1} as c, [len
 select list_transform(genres, lambda g, i: i + pages) as a, unnest(genres) as genre from books;
 select title, genre from books, unnest(genres) as g(genre);
 select * from range(3), generate_series(1, 2) as s, unnest(['a']) with ordinality;
-select b from books b;
+select b, raw.members from books b, raw.members;
+select range, r.range as again, r, u.* from range(3) r, unnest([r]) with ordinality u;
+select fine from books join by (type left) loans using (book_id);
 select rowid from books;
 select 1_000 as a, 1e3 as b, .5 as c, -2147483648 as d, 3000000000 as e, $$it's$$ as f, 'a'
 'b' as g, 2*-3 as h /* a /* nested */ comment */;
