@@ -1,0 +1,228 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"rockygo/compiler"
+	"rockygo/internal/project"
+	"rockygo/internal/text"
+	"rockygo/internal/workspace"
+)
+
+type compileFlags struct {
+	pipeline, models, model string
+	vars                    bindings
+	columns, strictSources  bool
+}
+
+func newCompileCommand(g *globals) *cobra.Command {
+	var flags compileFlags
+	cmd := &cobra.Command{
+		Use:   "compile",
+		Short: "Check the models, with no warehouse connection",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			report, err := compileProject(cmd.Context(), g, flags)
+			if err != nil {
+				return err
+			}
+			if !g.JSON() {
+				report.print(g, flags.columns)
+			} else if err := g.PrintJSON(report.json(flags.columns)); err != nil {
+				return err
+			}
+			if report.count(compiler.Error) > 0 {
+				return exitFailure
+			}
+			return nil
+		},
+	}
+	cmd.Flags().Var(nonEmpty(&flags.pipeline, "NAME"), "pipeline", "compile this pipeline's models, for its warehouse")
+	cmd.Flags().Var(nonEmpty(&flags.models, "DIR"), "models", "the models directory")
+	cmd.Flags().Var(nonEmpty(&flags.model, "NAME"), "model", "report on this model alone")
+	cmd.Flags().Var(&flags.vars, "var", "bind an @var marker; may be repeated")
+	cmd.Flags().BoolVar(&flags.columns, "columns", false, "list each model's columns with their types")
+	cmd.Flags().BoolVar(&flags.strictSources, "strict-sources", false, "trust every source schema, so that a missing column is an error")
+	return cmd
+}
+
+// compileReport is what compile found in the selected models.
+type compileReport struct {
+	models      []*compiler.Model
+	results     []*compiler.Result
+	diagnostics []compiler.Diagnostic
+	layers      int
+	// The phases, in order: reading files, parsing and linking, checking.
+	load, graph, check time.Duration
+}
+
+func compileProject(ctx context.Context, g *globals, flags compileFlags) (*compileReport, error) {
+	opts, err := g.WorkspaceOptions()
+	if err != nil {
+		return nil, err
+	}
+	opts.ConfigOptional = !g.ConfigNamed
+	opts.Pipeline, opts.ModelsDir, opts.Vars, opts.StrictSources = flags.pipeline, flags.models, flags.vars, flags.strictSources
+
+	start := time.Now()
+	loaded, err := workspace.Load(opts)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range loaded.Warnings {
+		g.Log.Warn(warning)
+	}
+	report := &compileReport{load: time.Since(start)}
+	snapshot := compiler.New(loaded.Inputs())
+	report.graph = time.Since(start) - report.load
+	if report.diagnostics, err = snapshot.Diagnostics(ctx); err != nil {
+		return nil, err
+	}
+	report.check = time.Since(start) - report.load - report.graph
+	report.models, report.layers = snapshot.Models(), len(snapshot.Layers())
+	if flags.model != "" {
+		if err := report.narrow(snapshot, flags.model); err != nil {
+			return nil, err
+		}
+	}
+	report.results, err = snapshot.Check(ctx, report.models...)
+	return report, err
+}
+
+// narrow keeps one model's diagnostics, and those that fail the whole project's load.
+func (r *compileReport) narrow(snapshot *compiler.Snapshot, name string) error {
+	model := snapshot.Model(name)
+	if model == nil {
+		names := each(snapshot.Models(), func(m *compiler.Model) string { return m.Name })
+		if meant := text.Nearest(name, slices.Values(names)); meant != "" {
+			return fmt.Errorf("there is no model `%s`; did you mean `%s`?", name, meant)
+		}
+		return fmt.Errorf("there is no model `%s`", name)
+	}
+	r.models, r.layers = []*compiler.Model{model}, 1
+	r.diagnostics = slices.DeleteFunc(r.diagnostics, func(d compiler.Diagnostic) bool { return d.Model != name && !d.Code.FailsLoad() })
+	return nil
+}
+
+func (r *compileReport) count(severity compiler.Severity) (n int) {
+	for _, d := range r.diagnostics {
+		if d.Severity == severity {
+			n++
+		}
+	}
+	return n
+}
+
+func (r *compileReport) print(g *globals, withColumns bool) {
+	if withColumns {
+		for i, model := range r.models {
+			printColumns(g, model, r.results[i].Columns())
+		}
+	}
+	g.printDiagnostics(g.Stdout, r.diagnostics)
+	colors := g.palette(g.Stdout)
+	verdict := []string{colors.paint(green, "no errors")}
+	if n := r.count(compiler.Error); n > 0 {
+		verdict[0] = colors.paint(red, counted(n, "error"))
+	}
+	if n := r.count(compiler.Warning); n > 0 {
+		verdict = append(verdict, colors.paint(yellow, counted(n, "warning")))
+	}
+	fmt.Fprintf(g.Stdout, "Compiled %s in %s (%s): %s\n",
+		counted(len(r.models), "model"), counted(r.layers, "layer"), brief(r.load+r.graph+r.check), strings.Join(verdict, ", "))
+}
+
+func printColumns(g *globals, model *compiler.Model, columns []compiler.Column) {
+	fmt.Fprintf(g.Stdout, "%s (%s)\n", g.palette(g.Stdout).paint(bold, visible(model.Name)), visible(model.Def.Target.String()))
+	if columns == nil {
+		fmt.Fprint(g.Stdout, "The columns are not known.\n\n")
+		return
+	}
+	printTable(g.Stdout, []string{"column", "type", "nullable"}, each(columns, func(c compiler.Column) []string {
+		row := []string{visible(c.Name), visible(c.Type), "no"}
+		if c.Type == "" {
+			row[1] = "unknown"
+		}
+		if c.Nullable {
+			row[2] = "yes"
+		}
+		return row
+	}))
+	fmt.Fprintln(g.Stdout)
+}
+
+type compileJSON struct {
+	header
+	Models          int              `json:"models"`
+	ExecutionLayers int              `json:"execution_layers"`
+	Diagnostics     []diagnosticJSON `json:"diagnostics"`
+	HasErrors       bool             `json:"has_errors"`
+	Timings         timingsJSON      `json:"compile_timings"`
+	Details         []modelJSON      `json:"models_detail"`
+}
+
+// timingsJSON has a field for each phase that clients read. Joins are checked
+// with everything else and contracts are not checked, so those two are 0.
+type timingsJSON struct {
+	Load      int64 `json:"project_load_ms"`
+	Graph     int64 `json:"semantic_graph_ms"`
+	Check     int64 `json:"typecheck_ms"`
+	JoinKeys  int64 `json:"typecheck_join_keys_ms"`
+	Contracts int64 `json:"contracts_ms"`
+	Total     int64 `json:"total_ms"`
+}
+
+type modelJSON struct {
+	Name      string             `json:"name"`
+	Strategy  project.Strategy   `json:"strategy"`
+	Target    project.Target     `json:"target"`
+	DependsOn []string           `json:"depends_on,omitempty"`
+	Freshness *project.Freshness `json:"freshness,omitempty"`
+	Tags      map[string]string  `json:"tags,omitempty"`
+	// Columns is absent without --columns, and null if the list is unknown.
+	Columns *[]columnJSON `json:"columns,omitempty"`
+}
+
+type columnJSON struct {
+	Name     string  `json:"name"`
+	Type     *string `json:"type"`
+	Nullable bool    `json:"nullable"`
+}
+
+func (r *compileReport) json(withColumns bool) compileJSON {
+	out := compileJSON{
+		header: headerOf("compile"), Models: len(r.models), ExecutionLayers: r.layers,
+		Diagnostics: diagnosticsJSON(r.diagnostics), HasErrors: r.count(compiler.Error) > 0,
+		Timings: timingsJSON{
+			Load: r.load.Milliseconds(), Graph: r.graph.Milliseconds(), Check: r.check.Milliseconds(),
+			Total: (r.load + r.graph + r.check).Milliseconds(),
+		},
+		Details: make([]modelJSON, len(r.models)),
+	}
+	for i, m := range r.models {
+		out.Details[i] = modelJSON{m.Name, m.Def.Strategy, m.Def.Target, m.Upstream, m.Def.Freshness, m.Def.Tags, nil}
+		if withColumns {
+			out.Details[i].Columns = new(columnsJSON(r.results[i].Columns()))
+		}
+	}
+	return out
+}
+
+func columnsJSON(columns []compiler.Column) []columnJSON {
+	if columns == nil {
+		return nil
+	}
+	return each(columns, func(c compiler.Column) columnJSON {
+		column := columnJSON{Name: c.Name, Nullable: c.Nullable}
+		if c.Type != "" {
+			column.Type = &c.Type
+		}
+		return column
+	})
+}
