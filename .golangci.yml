@@ -11,6 +11,10 @@ linters:
     - revive
     - unconvert
     - unparam
+  settings:
+    misspell:
+      ignore-rules:
+        - stichting
   exclusions:
     generated: strict
     presets:
