@@ -1,0 +1,4 @@
+select
+    route_id,
+    origin || ' to ' || destination as route_name
+from raw.routes

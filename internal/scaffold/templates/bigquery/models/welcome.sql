@@ -1,0 +1,3 @@
+select
+    1 as id,
+    'Welcome to Rocky' as greeting
