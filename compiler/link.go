@@ -22,7 +22,8 @@ type binding struct {
 	source source
 }
 
-// link resolves a model's reads and dependencies against the other models' names.
+// link resolves a model's reads and dependencies against the other models'
+// names. Source schemas decide no edge, so a stale one cannot reorder a run.
 func (s *Snapshot) link(index int, u *unit) *Model {
 	m := &Model{Name: u.def.Name, Def: u.def, index: index, unit: u, reads: make([]binding, len(u.tree.Reads))}
 	external := map[TableName]bool{}
@@ -50,10 +51,7 @@ func (m *Model) fault(code diag.Code, at text.Location, message, help string) {
 }
 
 func (s *Snapshot) defaultSchema() string {
-	if s.in.DefaultSchema == "" && s.dialect.Exact {
-		return "main"
-	}
-	return s.in.DefaultSchema
+	return cmp.Or(s.in.DefaultSchema, s.dialect.DefaultSchema)
 }
 
 func (s *Snapshot) bind(m *Model, read *syntax.Table) binding {
@@ -62,7 +60,7 @@ func (s *Snapshot) bind(m *Model, read *syntax.Table) binding {
 	if len(read.Parts) == 1 {
 		b.models = s.bareWriters(m, read)
 	} else {
-		b.models = s.qualifiedWriters(b, len(read.Parts) == 2)
+		b.models = s.qualifiedWriters(b.name, len(read.Parts) == 2)
 	}
 	// A model's read of its own name or target is of the table that is there now.
 	if slices.Contains(b.models, m.index) {
@@ -112,21 +110,18 @@ func (s *Snapshot) spelled(models []int) []string {
 }
 
 // qualifiedWriters finds the model whose target a qualified name is.
-func (s *Snapshot) qualifiedWriters(b binding, twoParts bool) []int {
-	writers := s.names.byTarget[b.name.key()]
-	if exact := s.inCatalog(writers, b.name.Catalog); len(exact) > 0 || !twoParts {
+func (s *Snapshot) qualifiedWriters(name TableName, twoParts bool) []int {
+	writers := s.names.byTarget[name.key()]
+	if exact := s.inCatalog(writers, name.Catalog); len(exact) > 0 || !twoParts {
 		return exact
 	}
-	if b.source.first != nil {
-		return nil
-	}
-	// The default catalog is often unknown offline, so a match in any other will do.
-	if len(writers) > 0 {
+	// Any catalog will do where there is only one, or the default is not known.
+	if len(writers) > 0 && (s.dialect.OneCatalog || s.in.DefaultCatalog == "") {
 		return writers
 	}
 	// DuckDB also reads two parts as catalog.table.
-	inDefaultSchema := TableName{Schema: s.defaultSchema(), Table: b.name.Table}
-	return s.inCatalog(s.names.byTarget[inDefaultSchema.key()], b.name.Schema)
+	inDefaultSchema := TableName{Schema: s.defaultSchema(), Table: name.Table}
+	return s.inCatalog(s.names.byTarget[inDefaultSchema.key()], name.Schema)
 }
 
 // inCatalog returns the models whose target is in a catalog; "" is the default one.

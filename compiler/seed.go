@@ -39,6 +39,12 @@ func SeedTables(script *text.File) []SourceTable {
 	return tables
 }
 
+// SeedStatements splits a DuckDB script. The engine can do that too, but does
+// not say where the pieces were, and an error has to name its line.
+func SeedStatements(script *text.File) []text.Span {
+	return syntax.Statements(script.Text, dialect.DuckDB())
+}
+
 func declaredSchema(definition syntax.Definition) *check.Schema {
 	columns := make([]check.Column, len(definition.Columns))
 	for i, column := range definition.Columns {

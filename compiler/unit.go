@@ -52,7 +52,7 @@ func (u *unit) unreadable(d *dialect.Dialect) (diag.Finding, bool) {
 			Message: "the .rocky language is not supported by this release: `" + u.def.Name + "` is neither checked nor built",
 			Help:    "write the model in SQL",
 		}, true
-	case !d.Exact, slices.Contains(u.allowed, diag.Syntax):
+	case !failure.Certain && (!d.Exact || slices.Contains(u.allowed, diag.Syntax)):
 		return diag.Finding{
 			Code: diag.Opaque, Span: failure.Span,
 			Message: "`" + u.def.Name + "` is not checked, and its columns are unknown: " + failure.Message,
@@ -75,7 +75,7 @@ func (u *unit) diagnose(f diag.Finding) Diagnostic {
 // leaves it without SQL to run, or without an order to run in, stays.
 func (u *unit) silences(d Diagnostic) bool {
 	switch code := diag.Code(d.Code); code {
-	case diag.Cycle, diag.SharedTarget, diag.AmbiguousTable, diag.UnboundVariable:
+	case diag.Syntax, diag.Cycle, diag.SharedTarget, diag.AmbiguousTable, diag.UnboundVariable:
 		return false
 	default:
 		return !d.Code.FailsLoad() && slices.Contains(u.allowed, code)

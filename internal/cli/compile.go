@@ -101,9 +101,9 @@ func (r *compileReport) narrow(snapshot *compiler.Snapshot, name string) error {
 	if model == nil {
 		names := each(snapshot.Models(), func(m *compiler.Model) string { return m.Name })
 		if meant := text.Nearest(name, slices.Values(names)); meant != "" {
-			return fmt.Errorf("there is no model `%s`; did you mean `%s`?", name, meant)
+			return fmt.Errorf("there is no model named %s; did you mean %s?", name, meant)
 		}
-		return fmt.Errorf("there is no model `%s`", name)
+		return fmt.Errorf("there is no model named %s", name)
 	}
 	r.models, r.layers = []*compiler.Model{model}, 1
 	r.diagnostics = slices.DeleteFunc(r.diagnostics, func(d compiler.Diagnostic) bool { return d.Model != name && !d.Code.FailsLoad() })

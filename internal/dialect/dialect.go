@@ -26,12 +26,19 @@ type Dialect struct {
 	Exact bool
 	// Quote delimits an identifier.
 	Quote byte
+	// OneCatalog is true if a connection sees a single catalog.
+	OneCatalog bool
+	// DefaultSchema is where a bare name resolves unless the connection says otherwise, or "".
+	DefaultSchema string
 
 	*catalog
 }
 
 var duckDB = sync.OnceValue(func() *Dialect {
-	return &Dialect{Name: "duckdb", Exact: true, Quote: '"', catalog: readCatalog(duckDBCatalog)}
+	return &Dialect{
+		Name: "duckdb", Exact: true, Quote: '"', OneCatalog: true, DefaultSchema: "main",
+		catalog: readCatalog(duckDBCatalog),
+	}
 })
 
 // DuckDB returns the dialect of the embedded engine.

@@ -87,17 +87,17 @@ func (p *parser) extent() text.Span {
 	return text.Span{Start: p.tokens[0].Start, End: p.tokens[last].End}
 }
 
+// endOfModel refuses whatever follows the query. A second statement outranks
+// any other error, since a run would send it to the warehouse too.
 func (p *parser) endOfModel() {
-	ended := false
-	for p.accept(";") {
-		ended = true
-	}
-	switch {
-	case p.tok.kind == tokenEnd:
-	case ended:
-		p.fail(p.tok.Span, "a second statement starts at "+p.describe(p.tok), "a model is one query; move the rest to another file")
-	default:
+	if p.tok.kind != tokenEnd && !p.at(";") {
 		p.unexpected()
+	}
+	for i := 1; i < len(p.tokens)-1; i++ {
+		if next := &p.tokens[i]; p.tokens[i-1].word == ";" && next.word != ";" {
+			p.err = &Error{next.Span, "a second statement starts at " + p.describe(next), "a model is one query; remove the `;` or what follows it", true}
+			return
+		}
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 // fail records a syntax error, unless an earlier one stands.
 func (p *parser) fail(at text.Span, message, help string) {
 	if p.err == nil {
-		p.err = &Error{at, message, help}
+		p.err = &Error{Span: at, Message: message, Help: help}
 	}
 }
 

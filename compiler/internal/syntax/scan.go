@@ -177,12 +177,13 @@ func (s *scanner) blockComment() {
 		}
 	}
 	s.unclosed(start, "comment", "*/")
+	s.emit(start, tokenOpaque) // so that the text it swallows is not dropped in silence
 }
 
 func (s *scanner) unclosed(start int, what, closer string) {
 	s.at = len(s.src)
 	if s.err == nil {
-		s.err = &Error{text.SpanOf(start, start+len(closer)), "this " + what + " is never closed", "end it with " + closer}
+		s.err = &Error{Span: text.SpanOf(start, start+len(closer)), Message: "this " + what + " is never closed", Help: "end it with " + closer}
 	}
 }
 

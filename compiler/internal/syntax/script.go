@@ -1,6 +1,27 @@
 package syntax
 
-import "rockygo/internal/dialect"
+import (
+	"rockygo/internal/dialect"
+	"rockygo/internal/text"
+)
+
+// Statements returns each statement of a script, from its first token to its last.
+func Statements(src string, d *dialect.Dialect) (statements []text.Span) {
+	s := scanner{src: src, dialect: d}
+	s.scan()
+	inside := false
+	for _, tok := range s.tokens[:len(s.tokens)-1] {
+		switch {
+		case tok.word == ";":
+		case inside:
+			statements[len(statements)-1].End = tok.End
+		default:
+			statements = append(statements, tok.Span)
+		}
+		inside = tok.word != ";"
+	}
+	return statements
+}
 
 // Definition is a statement of a script that changes which columns a table has.
 type Definition struct {

@@ -31,6 +31,8 @@ type Tree struct {
 type Error struct {
 	text.Span
 	Message, Help string
+	// Certain is true if no dialect could read the text as one query.
+	Certain bool
 }
 
 // Node is anything with a place in the source.

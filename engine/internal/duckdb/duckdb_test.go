@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -190,23 +189,5 @@ func TestRunScript(t *testing.T) {
 		} else if got := fmt.Sprint(loaded); got != test.loaded || err != nil {
 			t.Errorf("%s\nloaded %s, %v; want %s", test.script, got, err, test.loaded)
 		}
-	}
-}
-
-func TestSplitScript(t *testing.T) {
-	want := []string{
-		`select ';', 'it''s;', 'back\' as ";"""`,
-		`select e'\';'';', date'2027-01-01\'`,
-		`select $$;$$, $tag$;$$;$tag$ as a$b$, $1`,
-		"select /* ; /* ; */ ; */ 1 -- ;\n+ 2",
-		`select 'never closed; select 2`,
-	}
-	src := "-- it's first\r\n" + strings.Join(want, " ;\u00a0; /* ' */\n")
-	var got []string
-	for _, span := range splitScript(src) {
-		got = append(got, span.In(src))
-	}
-	if !slices.Equal(got, want) {
-		t.Errorf("got  %q\nwant %q", got, want)
 	}
 }
