@@ -27,7 +27,7 @@ type Config struct {
 	Classifications Classifications   `toml:"classifications"`
 	Contracts       Contracts         `toml:"contracts"`
 	Cost            Cost              `toml:"cost"`
-	Freshness       ProjectFreshness  `toml:"freshness"`
+	Freshness       DefaultFreshness  `toml:"freshness"`
 	Hooks           Hooks             `toml:"hook"`
 	Mask            Mask              `toml:"mask"`
 	Policy          *Policy           `toml:"policy"`
@@ -36,7 +36,7 @@ type Config struct {
 	Retry           RunRetry          `toml:"retry"`
 	Reuse           Reuse             `toml:"reuse"`
 	Run             Run               `toml:"run"`
-	Schedule        ProjectSchedule   `toml:"schedule"`
+	Schedule        Scheduler         `toml:"schedule"`
 	Selectors       map[string]string `toml:"selectors"`
 	State           State             `toml:"state"`
 

@@ -43,23 +43,27 @@ func (p place) item(i int) place        { return p.in(strconv.Itoa(i)) }
 func adapterPlace(a *Adapter) place   { return place{"adapter", a.Name} }
 func pipelinePlace(p *Pipeline) place { return place{"pipeline", p.Name} }
 
-// report adds a finding, whose message starts with its section. The result is
-// there to be given help.
-func (c *checker) report(level Level, code string, at place, format string, args ...any) *Problem {
+// reported is a finding that may yet be given help.
+type reported struct{ problem *Problem }
+
+func (r reported) help(advice string) { r.problem.Help = advice }
+
+// report adds a finding, whose message starts with its section.
+func (c *checker) report(level Level, code string, at place, format string, args ...any) reported {
 	section := at[0]
 	if len(at) > 1 && (section == "adapter" || section == "pipeline") {
 		section += "." + at[1]
 	}
 	problem := &Problem{At: c.Where(at...), Code: code, Field: strings.Join(at, "."), Message: section + ": " + fmt.Sprintf(format, args...)}
 	c.findings = append(c.findings, Finding{level, problem})
-	return problem
+	return reported{problem}
 }
 
-func (c *checker) fail(code string, at place, format string, args ...any) *Problem {
+func (c *checker) fail(code string, at place, format string, args ...any) reported {
 	return c.report(Error, code, at, format, args...)
 }
 
-func (c *checker) warn(code string, at place, format string, args ...any) *Problem {
+func (c *checker) warn(code string, at place, format string, args ...any) reported {
 	return c.report(Warning, code, at, format, args...)
 }
 
@@ -142,7 +146,7 @@ func (c *checker) knownPipelines(code string, at place, names []string) {
 	for i, name := range names {
 		if !c.Has("pipeline", name) {
 			c.fail(code, at.item(i), "`%s` names the unknown pipeline `%s`", at[len(at)-1], name).
-				Help = settings.Suggest(name, c.Pipelines.names())
+				help(settings.Suggest(name, c.Pipelines.names()))
 		}
 	}
 }
@@ -182,7 +186,7 @@ func (c *checker) policyRules() {
 		if s.Any && narrowed {
 			c.fail("V046", at.in("scope", "any"), "`any = true` cannot stand beside another key of a scope")
 		} else if !s.Any && !narrowed {
-			c.fail("V046", at.in("scope"), "a rule's scope is empty").Help = "write `any = true` to cover every model"
+			c.fail("V046", at.in("scope"), "a rule's scope is empty").help("write `any = true` to cover every model")
 		}
 		if budget := rule.AutonomyBudget; budget != nil {
 			if budget.Failures < 1 {
@@ -190,7 +194,7 @@ func (c *checker) policyRules() {
 			}
 			if _, ok := budget.Window.in("dh"); !ok {
 				c.fail("V046", at.in("autonomy_budget", "window"), "`window` must be a positive number of days or hours").
-					Help = `write it like "7d" or "12h"`
+					help(`write it like "7d" or "12h"`)
 			}
 		}
 	}

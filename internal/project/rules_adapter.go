@@ -22,15 +22,15 @@ func (c *checker) adapterRules(a *Adapter) {
 			known = append(known, t.name)
 		}
 		c.fail("V017", at.in("type"), "unknown type `%s`; the types are: %s", a.Type, strings.Join(known, ", ")).
-			Help = settings.Suggest(a.Type, known)
+			help(settings.Suggest(a.Type, known))
 		return
 	}
 	switch {
 	case a.Type == "trino" || a.awaits("kind"):
 	case !kind.data && a.Kind != "discovery":
-		c.fail("V032", at.in("kind"), "%s can only discover sources, and must say so", a.Type).Help = `set kind = "discovery"`
+		c.fail("V032", at.in("kind"), "%s can only discover sources, and must say so", a.Type).help(`set kind = "discovery"`)
 	case !kind.discovery && a.Kind == "discovery":
-		c.fail("V032", at.in("kind"), "%s cannot discover sources", a.Type).Help = `remove the key, or set kind = "data"`
+		c.fail("V032", at.in("kind"), "%s cannot discover sources", a.Type).help(`remove the key, or set kind = "data"`)
 	}
 	switch {
 	case a.Type == "manual" && len(a.unset) == 0:
@@ -56,7 +56,7 @@ func (c *checker) manualSchemas(a *Adapter) {
 	}
 	check := func(seen map[string]bool, at place, what, name string) {
 		if !isIdentifier(name) {
-			c.fail("V057", at, "the %s `%s` is not an identifier", what, name).Help = identifierHelp
+			c.fail("V057", at, "the %s `%s` is not an identifier", what, name).help(identifierHelp)
 		} else if seen[strings.ToLower(name)] {
 			c.fail("V057", at, "the %s `%s` is listed twice", what, name)
 		}

@@ -56,7 +56,7 @@ func (c *checker) checkNames(at place, checks *Checks) {
 		if slices.Contains(reserved, key) {
 			c.fail("V046", at, "the check name `%s` is reserved", name)
 		} else if taken[[2]string{everyTable, key}] || taken[[2]string{table, key}] {
-			c.fail("V046", at, "two checks of one table are called `%s`", name).Help = "give each its own `name`"
+			c.fail("V046", at, "two checks of one table are called `%s`", name).help("give each its own `name`")
 		}
 		taken[[2]string{table, key}] = true
 	}
@@ -81,7 +81,7 @@ func (c *checker) checkAdvice(p *Pipeline) {
 			c.warn("V026", at.in("tables"), "no `tables` are listed, so nothing is checked")
 		}
 		if !p.Checks.Enabled {
-			c.warn("V027", at.in("checks", "enabled"), "checks are disabled, so nothing runs").Help = "set checks.enabled = true"
+			c.warn("V027", at.in("checks", "enabled"), "checks are disabled, so nothing runs").help("set checks.enabled = true")
 		}
 	}
 	for _, key := range idle {

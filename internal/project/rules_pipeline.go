@@ -41,12 +41,12 @@ func (c *checker) knownAdapter(code string, at place, name string) *Adapter {
 	switch role := at[len(at)-2]; {
 	case a != nil:
 	case c.Has(at...):
-		c.fail(code, at, "the %s adapter `%s` is not defined", role, name).Help = settings.Suggest(name, c.Adapters.names())
+		c.fail(code, at, "the %s adapter `%s` is not defined", role, name).help(settings.Suggest(name, c.Adapters.names()))
 	case len(c.Adapters) == 0:
-		c.fail(code, at, "the %s has no adapter, as none is defined", role).Help = "add an [adapter] table"
+		c.fail(code, at, "the %s has no adapter, as none is defined", role).help("add an [adapter] table")
 	default:
 		c.fail(code, at, "the %s names no adapter, and none is called `default`", role).
-			Help = "set `adapter` to one of: " + strings.Join(c.Adapters.names(), ", ")
+			help("set `adapter` to one of: " + strings.Join(c.Adapters.names(), ", "))
 	}
 	return a
 }
@@ -56,7 +56,7 @@ func (c *checker) adapterRoles(p *Pipeline) {
 	known := func(a *Adapter) bool { return a != nil && adapterTypeNamed(a.Type).name != "" }
 	if a := c.Adapter(p.Source.Adapter); known(a) && !a.PlaysData() {
 		c.fail("V033", at.in("adapter"), "the source adapter `%s` only discovers, so no rows can be read from it", a.Name).
-			Help = "name the warehouse here, and this adapter under source.discovery"
+			help("name the warehouse here, and this adapter under source.discovery")
 	}
 	if !c.Has(at.in("discovery")...) {
 		return
@@ -135,12 +135,12 @@ func (c *checker) metadataColumns(p *Pipeline) {
 	for i, column := range p.MetadataColumns {
 		at := pipelinePlace(p).in("metadata_columns").item(i)
 		if !isIdentifier(column.Name) {
-			c.fail("V046", at.in("name"), "the metadata column `%s` is not an identifier", column.Name).Help = identifierHelp
+			c.fail("V046", at.in("name"), "the metadata column `%s` is not an identifier", column.Name).help(identifierHelp)
 		}
 		code := stringLiteral.ReplaceAllString(column.Value, "0")
 		if strings.TrimSpace(code) == "" || notScalar.MatchString(code) || !balanced(code) {
 			c.fail("V046", at.in("value"), "the value of metadata column `%s` must be one SQL expression, with no subquery or comment", column.Name).
-				Help = `put a placeholder inside a string literal: "'{name}'"`
+				help(`put a placeholder inside a string literal: "'{name}'"`)
 		}
 	}
 }
@@ -171,7 +171,7 @@ func (c *checker) modelsPattern(p *Pipeline) {
 	root, _ := filepath.Abs(c.Dir)
 	absolute, _ := filepath.Abs(dir)
 	if !within(root, absolute) || slices.Contains(strings.Split(glob, "/"), "..") {
-		c.fail("V047", at, "`models` leads out of the project, to %s", dir).Help = "keep the models in the directory of " + c.Path
+		c.fail("V047", at, "`models` leads out of the project, to %s", dir).help("keep the models in the directory of " + c.Path)
 	}
 }
 
@@ -193,7 +193,7 @@ func (c *checker) replicationAdvice(p *Pipeline) {
 	at := pipelinePlace(p)
 	strategy := func(at place, name string) {
 		if c.Has(at...) && !slices.Contains(replicationStrategies, name) {
-			c.warn("V035", at, "the unknown strategy `%s` runs as full_refresh", name).Help = settings.Suggest(name, replicationStrategies)
+			c.warn("V035", at, "the unknown strategy `%s` runs as full_refresh", name).help(settings.Suggest(name, replicationStrategies))
 		}
 	}
 	strategy(at.in("strategy"), p.Strategy)
@@ -209,13 +209,13 @@ func (c *checker) replicationAdvice(p *Pipeline) {
 	if a := c.Adapter(p.Target.Adapter); a != nil && a.Type == "duckdb" && catalog != "" && !strings.Contains(catalog, "{") {
 		if own := a.duckDBCatalog(); !strings.EqualFold(catalog, own) {
 			c.warn("V055", at.in("target", "catalog_template"), "`catalog_template` is `%s`, but the DuckDB catalog is `%s`", catalog, own).
-				Help = "a DuckDB catalog is named after its file"
+				help("a DuckDB catalog is named after its file")
 		}
 	}
 	switch a := c.Adapter(p.Source.Discovery.Adapter); {
 	case a == nil:
 	case a.InMemory():
-		c.warn("V054", at.in("source", "discovery"), "discovery finds nothing in the in-memory DuckDB `%s`", a.Name).Help = "give the adapter a `path`"
+		c.warn("V054", at.in("source", "discovery"), "discovery finds nothing in the in-memory DuckDB `%s`", a.Name).help("give the adapter a `path`")
 	case len(a.Schemas) > 0 && !slices.ContainsFunc(a.Schemas, p.Source.SchemaPattern.fits):
 		c.warn("V058", at.in("source", "schema_pattern"), "no schema of the adapter `%s` fits the schema pattern", a.Name)
 	}
@@ -236,7 +236,7 @@ func (c *checker) template(p *Pipeline, at place, template string) {
 		// A metadata value may hold braces of its own, as in a JSON literal.
 		if !slices.Contains(components, name) && (isIdentifier(name) || at[len(at)-1] != "value") {
 			c.fail("V049", at, "%s in `%s` is no component of the schema pattern", marker, at[len(at)-1]).
-				Help = "the components are: " + strings.Join(components, ", ")
+				help("the components are: " + strings.Join(components, ", "))
 		}
 	}
 	if strings.Count(template, "{") > strings.Count(template, "}") {

@@ -25,7 +25,7 @@ func (c *checker) scheduleRules(p *Pipeline) {
 	}
 	if s.Freshness && !c.hasLag(p) {
 		c.fail("V038", at.in("freshness"), "`freshness = true` has no lag to go by").
-			Help = "set max_lag_seconds on a model, or expected_lag_seconds under [freshness]"
+			help("set max_lag_seconds on a model, or expected_lag_seconds under [freshness]")
 	}
 	c.knownPipelines("V039", at.in("after"), s.After)
 	for i, name := range s.After {
@@ -56,7 +56,7 @@ func (c *checker) projectScheduleRules() {
 
 func (c *checker) timezone(at place, name string) {
 	if _, err := time.LoadLocation(name); err != nil || name == "Local" {
-		c.fail("V036", at, "`%s` is not an IANA time zone", name).Help = `write it like "Europe/Oslo"`
+		c.fail("V036", at, "`%s` is not an IANA time zone", name).help(`write it like "Europe/Oslo"`)
 	}
 }
 

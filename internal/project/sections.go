@@ -21,8 +21,8 @@ type Contracts struct {
 	Strict bool `toml:"strict"`
 }
 
-// ProjectFreshness is [freshness], for models that have none of their own.
-type ProjectFreshness struct {
+// DefaultFreshness is [freshness], for models that have none of their own.
+type DefaultFreshness struct {
 	ExpectedLagSeconds *int64 `toml:"expected_lag_seconds"`
 	TimeColumn         string `toml:"time_column"`
 	Severity           string `toml:"severity" enum:"warning error"`
@@ -100,8 +100,8 @@ type Approval struct {
 	MaxAgeSeconds  int64    `toml:"max_age_seconds" default:"86400"`
 }
 
-// ProjectSchedule is [schedule].
-type ProjectSchedule struct {
+// Scheduler is [schedule].
+type Scheduler struct {
 	Timezone            string `toml:"timezone" default:"UTC"`
 	PollIntervalSeconds int64  `toml:"poll_interval_seconds" default:"15"`
 }

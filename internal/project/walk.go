@@ -22,7 +22,7 @@ type modelFiles struct {
 // directory is one directory to be listed.
 type directory struct {
 	path     string   // as reached from the models directory
-	real     string   // absolute, with links resolved
+	resolved string   // absolute, with links resolved
 	segments []string // below the models directory
 	parent   *folder
 }
@@ -46,11 +46,11 @@ type entry struct {
 
 func (w *walker) walk() error {
 	dir := w.options.Dir
-	real, err := realPath(dir)
+	resolved, err := realPath(dir)
 	if err != nil {
 		return err
 	}
-	w.top, w.entered, w.unsaved = directory{path: dir, real: real}, map[string]bool{}, unsavedEntries(dir, w.overlay)
+	w.top, w.entered, w.unsaved = directory{path: dir, resolved: resolved}, map[string]bool{}, unsavedEntries(dir, w.overlay)
 	if err := w.enter(w.top); err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func realPath(path string) (string, error) {
 }
 
 func (w *walker) descend(dir directory) {
-	if w.entered[dir.real] {
+	if w.entered[dir.resolved] {
 		return
 	}
 	if len(dir.segments) > maxFolderDepth {
@@ -82,7 +82,7 @@ func (w *walker) descend(dir directory) {
 }
 
 func (w *walker) enter(dir directory) error {
-	w.entered[dir.real] = true
+	w.entered[dir.resolved] = true
 	found, err := w.list(dir.path)
 	if err != nil {
 		return err
@@ -109,14 +109,14 @@ func (w *walker) enter(dir directory) error {
 }
 
 func (w *walker) enterChild(dir directory, e entry, f *folder) {
-	child := directory{join(dir.path, e.name), filepath.Join(dir.real, e.name), append(slices.Clip(dir.segments), e.name), f}
+	child := directory{join(dir.path, e.name), filepath.Join(dir.resolved, e.name), append(slices.Clip(dir.segments), e.name), f}
 	if e.mode.IsDir() {
 		w.descend(child)
 		return
 	}
 	// A link to a directory above the models is a loop that would sweep in the whole project.
-	if real, err := realPath(child.path); err == nil && !within(real, w.top.real) {
-		child.real = real
+	if resolved, err := realPath(child.path); err == nil && !within(resolved, w.top.resolved) {
+		child.resolved = resolved
 		w.links = append(w.links, child)
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"sync"
 )
 
-// Open, as a blank field of a struct, makes the table tolerate unknown keys.
+// Open is the type of a blank field that makes its table tolerate unknown keys.
 type Open struct{}
 
 // shape is what the tags of one struct type say.
