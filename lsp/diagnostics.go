@@ -24,18 +24,14 @@ const (
 // only on cancellation.
 type diagnoser struct{ client *client }
 
-// model returns one model's diagnostics. A panic in its check becomes one.
-func (d diagnoser) model(ctx context.Context, t *tree, m *compiler.Model) (found []compiler.Diagnostic, _ error) {
-	err := d.client.contain("checking "+m.Name, func() error {
-		results, err := t.compiled.Check(ctx, m)
-		if err == nil {
-			found = results[0].Diagnostics
+func (d diagnoser) model(ctx context.Context, m openModel) ([]compiler.Diagnostic, error) {
+	found := d.check(m.Name, func() ([]compiler.Diagnostic, error) {
+		results, err := m.tree.compiled.Check(ctx, m.Model)
+		if err != nil {
+			return nil, err
 		}
-		return err
+		return results[0].Diagnostics, nil
 	})
-	if err != nil {
-		found = []compiler.Diagnostic{{Severity: compiler.Warning, Message: err.Error()}}
-	}
 	return placed(found, func(compiler.Diagnostic) *text.File { return m.Def.File }), ctx.Err()
 }
 
@@ -48,10 +44,7 @@ func (d diagnoser) view(ctx context.Context, v *view) ([]compiler.Diagnostic, er
 		if t.files.SchemaFileErr != nil {
 			found = append(found, schemaFileDiagnostic(t))
 		}
-		more, err := d.tree(ctx, t)
-		if err != nil {
-			return nil, err
-		}
+		more := d.check(t.dir, func() ([]compiler.Diagnostic, error) { return t.compiled.Diagnostics(ctx) })
 		found = append(found, placed(more, func(nowhere compiler.Diagnostic) *text.File {
 			if m := t.compiled.Model(nowhere.Model); m != nil {
 				return m.Def.File
@@ -59,25 +52,20 @@ func (d diagnoser) view(ctx context.Context, v *view) ([]compiler.Diagnostic, er
 			return &text.File{Path: v.configPath()}
 		})...)
 	}
-	return found, nil
+	return found, ctx.Err()
 }
 
-func (d diagnoser) tree(ctx context.Context, t *tree) (found []compiler.Diagnostic, _ error) {
-	err := d.client.contain("checking "+t.dir, func() (err error) {
-		found, err = t.compiled.Diagnostics(ctx)
+// check shows a failure as a diagnostic, so that it cannot pass for a clean
+// result. The compiler itself confines a fault in checking a model to that model.
+func (d diagnoser) check(what string, run func() ([]compiler.Diagnostic, error)) (found []compiler.Diagnostic) {
+	err := d.client.contain("checking "+what, func() (err error) {
+		found, err = run()
 		return err
 	})
-	if err == nil || ctx.Err() != nil {
-		return found, ctx.Err()
+	if err != nil {
+		return []compiler.Diagnostic{{Severity: compiler.Warning, Message: err.Error()}}
 	}
-	for _, m := range t.compiled.Models() { // one of them panics; the others still count
-		more, err := d.model(ctx, t, m)
-		if err != nil {
-			return nil, err
-		}
-		found = append(found, more...)
-	}
-	return found, nil
+	return found
 }
 
 // placed puts the diagnostics that have no place at the start of a file.

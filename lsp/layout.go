@@ -2,11 +2,12 @@ package lsp
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
-	"rockygo/internal/store"
 	"rockygo/internal/workspace"
 )
 
@@ -14,68 +15,92 @@ import (
 // a path from the project's root, through any symbolic links; the file system's
 // events and some editors give the real one.
 type layout struct {
-	dirs  map[string][]string // the real path of a directory to its spellings
-	links map[string][]string // the same for a file that is reached by a link
-	isDir map[string]bool     // every spelling in the two, and which it is in
+	modelsDirs []string
+	dirs       map[string][]string // the real path of a directory to its spellings
+	links      map[string][]string // the same for a file that is reached by a link
+	isDir      map[string]bool     // every spelling in those two, and which it is in
 }
+
+// companions are the directories that are read beside the models or the config.
+var companions = []string{".", modelsName, "data", "seeds", "contracts", "functions", "macros"}
 
 // scanLayout finds the directories that the project in root reads from, and
 // those where one of them could appear.
 func scanLayout(root string, modelsDirs []string) *layout {
-	l := &layout{dirs: map[string][]string{}, links: map[string][]string{}, isDir: map[string]bool{}}
+	l := &layout{modelsDirs: modelsDirs, dirs: map[string][]string{}, links: map[string][]string{}, isDir: map[string]bool{}}
 	homes := []string{root}
 	for _, dir := range modelsDirs {
-		l.scan(dir, map[string]bool{})
+		l.scanModels(dir)
 		for _, parent := range ancestors(filepath.Dir(dir)) {
-			if parent == filepath.Dir(dir) || parent != root && workspace.Contains(root, parent) {
+			if workspace.Contains(root, parent) {
 				homes = append(homes, parent)
 			}
 		}
 	}
-	for _, home := range slices.Compact(homes) {
-		for _, name := range []string{".", modelsName, "data", "seeds", "contracts"} {
-			l.scan(filepath.Join(home, name), nil)
+	for _, home := range homes {
+		for _, name := range companions {
+			if dir := filepath.Join(home, name); !l.isDir[dir] {
+				l.scan(dir, realPath(dir))
+			}
 		}
 	}
 	return l
 }
 
-// scan records dir. Given a set of the directories entered so far it descends as
-// the loader does: in sorted order, through links, into each directory once.
-func (l *layout) scan(dir string, entered map[string]bool) {
-	resolved, err := filepath.EvalSymlinks(dir)
-	if err != nil || entered[resolved] || entered == nil && l.isDir[dir] {
-		return
+// scanModels gives each directory the spelling that the loader does: it enters
+// each once, takes links last, and follows none that leads above the models.
+func (l *layout) scanModels(top string) {
+	realTop := realPath(top)
+	entered := map[string]bool{}
+	linked := []string{top}
+	var descend func(dir, resolved string)
+	descend = func(dir, resolved string) {
+		if entered[resolved] {
+			return
+		}
+		entered[resolved] = true
+		for _, entry := range l.scan(dir, resolved) {
+			if path := filepath.Join(dir, entry.Name()); entry.IsDir() {
+				descend(path, filepath.Join(resolved, entry.Name()))
+			} else if !workspace.Contains(realPath(path), realTop) {
+				linked = append(linked, path)
+			}
+		}
 	}
+	for i := 0; i < len(linked); i++ {
+		descend(linked[i], realPath(linked[i]))
+	}
+}
+
+// scan records a directory and its links to files. It returns the entries that
+// lead to directories, hidden ones apart.
+func (l *layout) scan(dir, resolved string) (below []fs.DirEntry) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return
+		return nil // the loader reports it
 	}
 	l.dirs[resolved], l.isDir[dir] = append(l.dirs[resolved], dir), true
-	if entered != nil {
-		entered[resolved] = true
-	}
 	for _, entry := range entries {
-		if entry.Type().IsRegular() {
+		if entry.Type()&(fs.ModeDir|fs.ModeSymlink) == 0 {
 			continue
 		}
-		switch path := filepath.Join(dir, entry.Name()); {
-		case entry.Type()&fs.ModeSymlink != 0 && !isDir(path):
+		if path := filepath.Join(dir, entry.Name()); !isDir(path) {
 			target := realPath(path)
 			l.links[target], l.isDir[path] = append(l.links[target], path), false
-		case entered != nil && !store.Owns(path):
-			l.scan(path, entered)
+		} else if !strings.HasPrefix(entry.Name(), ".") {
+			below = append(below, entry)
 		}
 	}
+	return below
 }
 
 // spell returns the loader's names for a real path, which need not exist. There
 // are none if it is outside the project.
-func (l *layout) spell(real string) []string {
-	names := slices.Clone(l.links[real])
-	for _, dir := range ancestors(real) {
+func (l *layout) spell(resolved string) []string {
+	names := slices.Clone(l.links[resolved])
+	for _, dir := range ancestors(resolved) {
 		for _, spelled := range l.dirs[dir] {
-			names = append(names, filepath.Join(spelled, real[len(dir):]))
+			names = append(names, filepath.Join(spelled, resolved[len(dir):]))
 		}
 		if l.dirs[dir] != nil {
 			break
@@ -86,12 +111,12 @@ func (l *layout) spell(real string) []string {
 
 // reshapedBy reports whether a change at a real path may have made or removed a
 // directory or a link.
-func (l *layout) reshapedBy(real string) bool {
-	names := l.spell(real)
+func (l *layout) reshapedBy(resolved string) bool {
+	names := l.spell(resolved)
 	if len(names) == 0 {
 		return false
 	}
-	info, err := os.Lstat(real)
+	info, err := os.Lstat(resolved)
 	if err == nil && !info.Mode().IsRegular() {
 		return true
 	}
@@ -103,12 +128,10 @@ func (l *layout) reshapedBy(real string) bool {
 
 // watched lists the real directories in which a change can matter.
 func (l *layout) watched() []string {
-	var dirs []string
-	for dir := range l.dirs {
-		dirs = append(dirs, dir)
-	}
+	dirs := slices.Collect(maps.Keys(l.dirs))
 	for file := range l.links {
 		dirs = append(dirs, filepath.Dir(file))
 	}
-	return dirs
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
 }

@@ -7,13 +7,11 @@ import (
 
 	"go.lsp.dev/uri"
 
+	"rockygo/internal/project"
 	"rockygo/internal/workspace"
 )
 
-const (
-	configName = "rocky.toml"
-	modelsName = "models"
-)
+const modelsName = "models"
 
 // pathOf returns the path that a URI names, or "" if it is not a file's.
 func pathOf(u uri.URI) string {
@@ -56,7 +54,7 @@ func ancestors(dir string) []string {
 // rocky.toml, or "".
 func configuredRoot(dir string) string {
 	for _, dir := range ancestors(dir) {
-		if info, err := os.Stat(filepath.Join(dir, configName)); err == nil && !info.IsDir() {
+		if info, err := os.Stat(filepath.Join(dir, project.ConfigName)); err == nil && !info.IsDir() {
 			return dir
 		}
 	}
@@ -78,7 +76,7 @@ func folderRoot(folder string) string {
 // the file, that is the parent of a models directory: the nearest, unless a
 // farther one belongs to a project that is known already.
 func documentRoot(path string, known []*view) string {
-	if filepath.Base(path) == configName {
+	if filepath.Base(path) == project.ConfigName {
 		return filepath.Dir(path)
 	}
 	if root := configuredRoot(filepath.Dir(path)); root != "" {

@@ -61,7 +61,7 @@ func (p *publisher) publishModel(ctx context.Context, snap *snapshot, doc *docum
 	}
 	var own []compiler.Diagnostic
 	for _, m := range models {
-		found, err := diagnoser{p.client}.model(ctx, m.tree, m.Model)
+		found, err := diagnoser{p.client}.model(ctx, m)
 		if err != nil {
 			return err
 		}

@@ -23,12 +23,17 @@ type stream struct {
 	in     *bufio.Reader
 	closed atomic.Bool
 
-	writing sync.Mutex
-	out     io.Writer
+	mu         sync.Mutex
+	out        io.Writer
+	unanswered int       // requests read and not yet responded to
+	broken     bool      // a write has failed, so no more will be
+	wrote      sync.Cond // on mu
 }
 
 func newStream(in io.Reader, out io.Writer) *stream {
-	return &stream{in: bufio.NewReader(in), out: out}
+	s := &stream{in: bufio.NewReader(in), out: out}
+	s.wrote.L = &s.mu
+	return s
 }
 
 // Close makes the next Read the end. The underlying streams are the caller's.
@@ -37,7 +42,22 @@ func (s *stream) Close() error {
 	return nil
 }
 
+// Read holds back the end of input until every request has its response, since
+// the library sends nothing after that.
 func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
+	message, size, err := s.next(ctx)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, isRequest := message.(*jsonrpc2.Call); isRequest {
+		s.unanswered++
+	}
+	for err != nil && s.unanswered > 0 && !s.broken {
+		s.wrote.Wait()
+	}
+	return message, size, err
+}
+
+func (s *stream) next(ctx context.Context) (jsonrpc2.Message, int64, error) {
 	for !s.closed.Load() {
 		size, err := s.readHeader()
 		if err != nil {
@@ -103,13 +123,26 @@ func (s *stream) refuse(ctx context.Context, reason error) {
 
 func (s *stream) Write(ctx context.Context, message jsonrpc2.Message) (int64, error) {
 	body := jsonrpc2.AppendMessage(nil, message)
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	if err := ctx.Err(); err != nil {
-		return 0, err
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	defer s.wrote.Broadcast()
+	n, err := 0, ctx.Err()
+	if err == nil {
+		n, err = fmt.Fprintf(s.out, "Content-Length: %d\r\n\r\n%s", len(body), body)
 	}
-	n, err := fmt.Fprintf(s.out, "Content-Length: %d\r\n\r\n%s", len(body), body)
+	s.broken = s.broken || err != nil
+	if s.unanswered > 0 && answersRequest(body) {
+		s.unanswered--
+	}
 	return int64(n), err
+}
+
+// answersRequest goes by the bytes because the library's own messages have
+// types that it does not export.
+func answersRequest(body []byte) bool {
+	message, _ := jsonrpc2.DecodeMessage(body)
+	response, ok := message.(*jsonrpc2.Response)
+	return ok && response.ID().IsValid()
 }
 
 // codec encodes the protocol's union types, which plain JSON encoding cannot.

@@ -33,7 +33,7 @@ func loadTree(v *view, dir string) (*tree, error) {
 // update reads again what the changed paths bear on, and nothing else. It
 // returns t itself if that is nothing.
 func (t *tree) update(v *view, changed []string, expired bool) (_ *tree, err error) {
-	models := slices.DeleteFunc(slices.Clone(changed), func(path string) bool { return !t.readsForModels(path) })
+	models := slices.DeleteFunc(slices.Clone(changed), func(path string) bool { return store.Owns(path) || filepath.Ext(path) == ".json" })
 	if t.files == nil {
 		if len(models) == 0 {
 			return t, nil
@@ -60,12 +60,6 @@ func (t *tree) update(v *view, changed []string, expired bool) (_ *tree, err err
 		next.compiled = t.compiled.With(now)
 	}
 	return next, nil
-}
-
-func (t *tree) readsForModels(path string) bool {
-	contracts := filepath.Join(t.dir, "..", "contracts")
-	return !store.Owns(path) && filepath.Ext(path) != ".json" &&
-		(workspace.Contains(t.dir, path) || workspace.Contains(path, t.dir) || workspace.Contains(contracts, path))
 }
 
 func (t *tree) readsForSchemas(path string) bool {

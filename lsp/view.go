@@ -3,6 +3,7 @@ package lsp
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -24,7 +25,7 @@ type view struct {
 	trees     []*tree
 }
 
-func (v *view) configPath() string { return filepath.Join(v.root, configName) }
+func (v *view) configPath() string { return filepath.Join(v.root, project.ConfigName) }
 
 func (v *view) loaded() []*tree {
 	return slices.DeleteFunc(slices.Clone(v.trees), func(t *tree) bool { return t.files == nil })
@@ -53,8 +54,8 @@ func (v *view) state() store.Paths {
 // viewLoader makes the views of one snapshot.
 type viewLoader struct {
 	client    *client
+	watcher   *watcher
 	documents []*document
-	watch     func(dirs []string) (added bool)
 }
 
 func (l viewLoader) load(root string) *view {
@@ -82,15 +83,11 @@ func (l viewLoader) update(old *view, c change) *view {
 		l.loadTrees(v)
 		return v
 	}
-	changed = slices.DeleteFunc(changed, func(path string) bool {
-		wasOrIsDir := old.layout.isDir[path] || v.layout.isDir[path]
-		return !wasOrIsDir && !isProjectFile(path) && !isStateFile(path)
-	})
 	v.trees = make([]*tree, len(old.trees))
 	for i, t := range old.trees {
 		v.trees[i] = l.guarded(t.dir, func() (*tree, error) { return t.update(v, changed, c.expired) })
 	}
-	if !reshaped && len(c.edited) == 0 && slices.Equal(v.trees, old.trees) && !slices.Contains(changed, v.configPath()) {
+	if !reshaped && len(changed) == 0 && !c.expired && maps.Equal(v.open, old.open) {
 		return old
 	}
 	return v
@@ -102,8 +99,14 @@ func isTreeOf(t *tree, dir string) bool { return t.dir == dir }
 // finds no new one, since a directory made in between sent no event. Files are
 // read only after that, so no change is lost.
 func (l viewLoader) survey(v *view) {
-	for again := true; again; again = l.watch(v.layout.watched()) {
+	var watched []string
+	for {
 		v.layout = scanLayout(v.root, v.modelsDirs())
+		if slices.Equal(watched, v.layout.watched()) {
+			break
+		}
+		watched = v.layout.watched()
+		l.watcher.add(watched)
 	}
 	v.open = l.openIn(v.layout)
 }
@@ -120,11 +123,11 @@ func (l viewLoader) openIn(layout *layout) map[string]*document {
 	return open
 }
 
-// changedPaths lists, as the loader spells them, the files that may read
-// differently in v than in old.
+// changedPaths lists, as the loader spells them, the files and directories that
+// may read differently in v than in old.
 func changedPaths(old, v *view, onDisk []string) (paths []string) {
-	for _, real := range onDisk {
-		paths = append(append(paths, old.layout.spell(real)...), v.layout.spell(real)...)
+	for _, resolved := range onDisk {
+		paths = append(append(paths, old.layout.spell(resolved)...), v.layout.spell(resolved)...)
 	}
 	paths = slices.DeleteFunc(paths, func(path string) bool { return v.open[path] != nil })
 	for path, doc := range v.open {
@@ -137,6 +140,9 @@ func changedPaths(old, v *view, onDisk []string) (paths []string) {
 			paths = append(paths, path)
 		}
 	}
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		return !isProjectFile(path) && !isStateFile(path) && !old.layout.isDir[path] && !v.layout.isDir[path]
+	})
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }
@@ -145,7 +151,7 @@ func changedPaths(old, v *view, onDisk []string) (paths []string) {
 // it says what it said, which saves loading every model again.
 func (l viewLoader) readConfig(v *view) {
 	var config *project.Config
-	v.configErr = l.client.contain(configName, func() (err error) {
+	v.configErr = l.client.contain(project.ConfigName, func() (err error) {
 		config, err = project.LoadConfig(v.configPath(), v.overlay())
 		return err
 	})
@@ -162,7 +168,9 @@ func sameText(a, b *project.Config) bool {
 }
 
 func (l viewLoader) loadTrees(v *view) {
-	l.survey(v) // the config may have moved the models
+	if !slices.Equal(v.layout.modelsDirs, v.modelsDirs()) {
+		l.survey(v)
+	}
 	v.trees = nil
 	for _, dir := range v.modelsDirs() {
 		v.trees = append(v.trees, l.guarded(dir, func() (*tree, error) { return loadTree(v, dir) }))

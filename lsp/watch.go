@@ -1,11 +1,11 @@
 package lsp
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -23,24 +23,12 @@ const settleTime = 25 * time.Millisecond
 // watcher reports changes on disk. It is the server's own because a client need
 // not offer one, and most leave out files that version control ignores.
 type watcher struct {
-	events  *fsnotify.Watcher // nil if the system gave none
-	failure func(error)
+	client  *client
+	queue   *queue
+	events  *fsnotify.Watcher      // nil until there is something to watch
+	dirs    map[string]fs.FileInfo // each as it was when its watch began
+	warned  bool
 	running sync.WaitGroup
-}
-
-func newWatcher(ctx context.Context, q *queue, c *client) *watcher {
-	var once sync.Once
-	w := &watcher{failure: func(err error) {
-		once.Do(func() { c.warn(fmt.Sprintf("changes made outside the editor may go unnoticed: %v", err)) })
-	}}
-	events, err := fsnotify.NewWatcher()
-	if err != nil {
-		w.failure(err)
-		return w
-	}
-	w.events = events
-	w.running.Go(func() { w.relay(ctx, q) })
-	return w
 }
 
 func (w *watcher) close() {
@@ -50,43 +38,68 @@ func (w *watcher) close() {
 	}
 }
 
-// add starts watching directories, and reports whether any was new.
-func (w *watcher) add(dirs []string) (added bool) {
-	if w.events == nil {
-		return false
+// add starts watching directories, given by their real paths.
+func (w *watcher) add(dirs []string) {
+	if err := w.start(); err != nil {
+		w.warn(err)
+		return
 	}
-	had := setOf(w.events.WatchList())
+	// A watch follows a directory that moves, and would report it by its old name.
+	w.drop(func(dir string) bool {
+		now, err := os.Stat(dir)
+		return err != nil || !os.SameFile(now, w.dirs[dir])
+	})
 	for _, dir := range dirs {
-		// An old one is added too: another directory may have taken its name.
-		if err := w.events.Add(dir); err == nil {
-			added = added || !had[dir]
+		info, err := os.Stat(dir)
+		if err == nil {
+			err = w.events.Add(dir)
+		}
+		if err == nil {
+			w.dirs[dir] = info
 		} else if !errors.Is(err, fs.ErrNotExist) {
-			w.failure(fmt.Errorf("cannot watch %s: %w", dir, err))
+			w.warn(fmt.Errorf("cannot watch %s: %w", dir, err))
 		}
 	}
-	return added
 }
 
 // keepOnly stops watching every other directory.
 func (w *watcher) keepOnly(dirs []string) {
-	if w.events == nil {
-		return
-	}
 	keep := setOf(dirs)
-	for _, dir := range w.events.WatchList() {
-		if !keep[dir] {
-			_ = w.events.Remove(dir) // it may have gone by itself
+	w.drop(func(dir string) bool { return !keep[dir] })
+}
+
+func (w *watcher) drop(unwanted func(dir string) bool) {
+	for dir := range w.dirs {
+		if unwanted(dir) {
+			_ = w.events.Remove(dir) // the watch may have gone with its directory
+			delete(w.dirs, dir)
 		}
 	}
 }
 
-func (w *watcher) relay(ctx context.Context, q *queue) {
+func (w *watcher) start() (err error) {
+	if w.events != nil {
+		return nil
+	}
+	if w.events, err = fsnotify.NewWatcher(); err == nil {
+		w.dirs = map[string]fs.FileInfo{}
+		w.running.Go(w.relay)
+	}
+	return err
+}
+
+func (w *watcher) warn(err error) {
+	if !w.warned {
+		w.warned = true
+		w.client.warn(fmt.Sprintf("changes made outside the editor may go unnoticed: %v", err))
+	}
+}
+
+func (w *watcher) relay() {
 	paths := map[string]bool{}
 	var settled <-chan time.Time
 	for {
 		select {
-		case <-ctx.Done():
-			return
 		case event, open := <-w.events.Events:
 			if !open {
 				return
@@ -99,13 +112,13 @@ func (w *watcher) relay(ctx context.Context, q *queue) {
 			}
 		case err := <-w.events.Errors:
 			if errors.Is(err, fsnotify.ErrEventOverflow) {
-				q.push(change{lost: true})
+				w.queue.push(change{lost: true})
 			}
 		case <-settled:
 			changed := slices.Sorted(maps.Keys(paths))
 			clear(paths)
 			awaitWriters(changed)
-			q.push(change{onDisk: changed})
+			w.queue.push(change{onDisk: changed})
 		}
 	}
 }

@@ -13,20 +13,16 @@ type worker struct {
 	client    *client
 	queue     *queue
 	publisher *publisher
-	watcher   *watcher // nil until there is a project
+	watcher   *watcher
 	current   *snapshot
 }
 
 func newWorker(c *client, q *queue) *worker {
-	return &worker{client: c, queue: q, publisher: newPublisher(c), current: &snapshot{}}
+	return &worker{client: c, queue: q, publisher: newPublisher(c), watcher: &watcher{client: c, queue: q}, current: &snapshot{}}
 }
 
 func (w *worker) run(ctx context.Context) {
-	defer func() {
-		if w.watcher != nil {
-			w.watcher.close()
-		}
-	}()
+	defer w.watcher.close()
 	for {
 		var expiry <-chan time.Time
 		if at := w.current.nextExpiry(); !at.IsZero() {
@@ -41,7 +37,7 @@ func (w *worker) run(ctx context.Context) {
 		}
 		revisions, fresh := w.queue.take(ctx)
 		for _, r := range revisions {
-			_ = w.client.contain("loading", func() error { w.advance(ctx, r.change); return nil })
+			_ = w.client.contain("loading", func() error { w.advance(r.change); return nil })
 			r.complete(w.current)
 			w.publisher.owe(r.change.edited)
 		}
@@ -50,48 +46,55 @@ func (w *worker) run(ctx context.Context) {
 }
 
 // advance makes the snapshot that follows the current one.
-func (w *worker) advance(ctx context.Context, c change) {
+func (w *worker) advance(c change) {
 	old := w.current
 	next := &snapshot{editorState: old.editorState}
 	if c.editor != nil {
 		next.editorState = *c.editor
 	}
-	loader := viewLoader{client: w.client, documents: next.documents, watch: func(dirs []string) bool {
-		if w.watcher == nil {
-			w.watcher = newWatcher(ctx, w.queue, w.client)
-		}
-		return w.watcher.add(dirs)
-	}}
+	loader := viewLoader{client: w.client, watcher: w.watcher, documents: next.documents}
 	for _, v := range old.views {
 		if stays(v, old, next) {
 			next.views = append(next.views, loader.update(v, c))
 		}
 	}
-	discover := func(root string) {
-		if root != "" && !slices.ContainsFunc(next.views, viewOf(realPath(root))) && isDir(root) {
-			next.views = append(next.views, loader.load(root))
-		}
+	homeless := c.edited
+	if len(next.views) < len(old.views) {
+		homeless = next.documents
 	}
-	for _, folder := range next.folders {
-		discover(folderRoot(folder))
-	}
-	for _, doc := range next.documents {
-		// A file that a known project links to is that project's.
-		if doc.path != "" && (slices.Contains(c.edited, doc) || len(next.views) < len(old.views)) && next.modelsOf(doc) == nil {
-			discover(documentRoot(doc.path, next.views))
-			if next.documentAt(doc.path) == nil && next.modelsOf(doc) == nil {
-				discover(documentRoot(doc.real, next.views))
-			}
-		}
-	}
+	loader.discover(next, homeless)
+
 	w.current = next
-	if w.watcher != nil && !slices.EqualFunc(old.views, next.views, func(a, b *view) bool { return a.layout == b.layout }) {
+	if !slices.EqualFunc(old.views, next.views, func(a, b *view) bool { return a.layout == b.layout }) {
 		w.watcher.keepOnly(next.watched())
 	}
 }
 
-func viewOf(realRoot string) func(*view) bool {
-	return func(v *view) bool { return v.realRoot == realRoot }
+// discover adds to a snapshot the projects of its folders and of some documents.
+func (l viewLoader) discover(snap *snapshot, docs []*document) {
+	add := func(root string) {
+		if !isDir(root) {
+			return
+		}
+		resolved := realPath(root)
+		if !slices.ContainsFunc(snap.views, func(v *view) bool { return v.realRoot == resolved }) {
+			snap.views = append(snap.views, l.load(root))
+		}
+	}
+	for _, folder := range snap.folders {
+		add(folderRoot(folder))
+	}
+	for _, doc := range docs {
+		if doc.path == "" || snap.document(doc.uri) != doc {
+			continue
+		}
+		// It may be a known project's model through a link, or a link into a project.
+		for _, path := range []string{doc.path, doc.real} {
+			if snap.modelsOf(doc) == nil {
+				add(documentRoot(path, snap.views))
+			}
+		}
+	}
 }
 
 // stays reports whether a project is still wanted. Closing its last file keeps

@@ -70,7 +70,9 @@ func modelsOf(config *project.Config, pipeline *project.Pipeline) (dir, glob str
 	return config.ModelsDir(pipeline)
 }
 
-func transforms(pipeline *project.Pipeline) bool { return pipeline.Type == "transformation" }
+func transforms(pipeline *project.Pipeline) bool {
+	return pipeline.Type == project.TransformationPipeline
+}
 
 func transformations(config *project.Config) []*project.Pipeline {
 	return slices.DeleteFunc(slices.Clone(config.Pipelines), func(p *project.Pipeline) bool { return !transforms(p) })

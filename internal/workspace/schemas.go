@@ -50,12 +50,12 @@ func (w *Workspace) policy() policy {
 	}
 	settings := w.Config.Cache.Schemas
 	p.strict = p.strict || settings.StrictSources
-	p.ttl = seconds(int64(settings.TTLSeconds))
+	p.ttl = seconds(settings.TTLSeconds)
 	if w.opts.CacheTTL != nil {
 		p.ttl = *w.opts.CacheTTL
 	}
 	if settings.TrustedMaxAgeSeconds != nil {
-		p.trustedFor = min(seconds(int64(*settings.TrustedMaxAgeSeconds)), p.ttl)
+		p.trustedFor = min(seconds(*settings.TrustedMaxAgeSeconds), p.ttl)
 	}
 	return p
 }
@@ -167,7 +167,7 @@ func (p policy) judge(tables []schemacache.Table, now time.Time) (fresh, expired
 func sourceTable(table schemacache.Table, origin compiler.Origin) compiler.SourceTable {
 	columns := make([]compiler.Column, len(table.Columns))
 	for i, column := range table.Columns {
-		columns[i] = compiler.Column{Name: column.Name, Type: column.Type, Nullable: column.Nullable}
+		columns[i] = compiler.Column(column)
 	}
 	return compiler.SourceTable{
 		Name:     compiler.TableName{Catalog: table.Catalog, Schema: table.Schema, Table: table.Name},
