@@ -178,8 +178,17 @@ func (o *oracle) judge(t *testing.T, expressions []string, clauses string) (type
 	return typed
 }
 
-func TestOperatorsAgreeWithTheEngine(t *testing.T) {
+// sweep marks a test that puts thousands of queries to the engine.
+func sweep(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("too long for -short")
+	}
 	t.Parallel()
+}
+
+func TestOperatorsAgreeWithTheEngine(t *testing.T) {
+	sweep(t)
 	var expressions []string
 	for _, form := range []string{
 		"%s + %s", "%s - %s", "%s * %s", "%s / %s", "%s %% %s", "%s || %s", "coalesce(%s, %s)",
@@ -233,7 +242,7 @@ func calls(function *dialect.Function) (list []string) {
 }
 
 func TestFunctionsAgreeWithTheEngine(t *testing.T) {
-	t.Parallel()
+	sweep(t)
 	o, typed := newOracle(t, samples), 0
 	for function := range dialect.DuckDB().Functions() {
 		list, clauses := calls(function), " GROUP BY ALL"
