@@ -75,6 +75,13 @@ func TestDoublingQueriesEndAsUnknown(t *testing.T) {
 	}
 }
 
+func TestWideningUnionsEndAsUnknown(t *testing.T) {
+	result := newFixture(t, map[string]string{"m.sql": numbered(10_000, " union all by name ", "select 1 as c#")}).result("m")
+	if result.Columns() != nil || len(result.Diagnostics) > 0 {
+		t.Errorf("got %d columns and %d diagnostics, want an unknown list", len(result.Columns()), len(result.Diagnostics))
+	}
+}
+
 // survives requires what must hold of any text at all, including each prefix of a query being typed.
 func survives(t *testing.T, f *fixture, query string) {
 	f.write("m.sql", query)

@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"rockygo/compiler/internal/diag"
@@ -15,12 +16,13 @@ var variable = regexp.MustCompile(`@var\(\s*([A-Za-z_][A-Za-z0-9_]*)\s*(,[^)]*)?
 
 // bindVariables returns the edits that fill in the variables from offset start
 // on. It works inside strings but not comments, and adds no quotes. An unbound
-// variable is reported, and reads as NULL.
+// variable is reported once, and reads as NULL.
 func bindVariables(src string, start uint32, d *dialect.Dialect, vars map[string]string) (edits []text.Edit, unbound []diag.Finding) {
 	body := src[start:]
 	if !strings.Contains(body, "@var(") {
 		return nil, nil
 	}
+	var reported []string
 	comments := syntax.Comments(body, d)
 	for _, match := range variable.FindAllStringSubmatchIndex(body, -1) {
 		for len(comments) > 0 && int(comments[0].End) <= match[0] {
@@ -36,7 +38,10 @@ func bindVariables(src string, start uint32, d *dialect.Dialect, vars map[string
 		case match[4] >= 0:
 			value = strings.TrimSpace(body[match[4]+1 : match[5]])
 		default:
-			value = "NULL"
+			if value = "NULL"; len(unbound) == diag.MaxFindings || slices.Contains(reported, name) {
+				break
+			}
+			reported = append(reported, name)
 			unbound = append(unbound, diag.Finding{
 				Code: diag.UnboundVariable, Span: at, Message: "variable `" + name + "` has no value",
 				Help: "pass `--var " + name + "=VALUE`, or write a default: `@var(" + name + ", VALUE)`",

@@ -71,16 +71,23 @@ type checker struct {
 	expands bool
 	// macros counts the built-in macros being expanded.
 	macros int
-	// budget is how many more columns stars may produce.
+	// budget is how many more columns may be copied.
 	budget int
 }
 
-// starBudget bounds the work of a query that doubles its columns at each step.
-const starBudget = 1_000_000
+// copyBudget bounds the columns that stars and set operations copy. Neither is
+// bounded by the query's length: a star can double them at each step.
+const copyBudget = 2_000_000
+
+// mayCopy charges a schema to the budget, and reports whether that was enough.
+func (c *checker) mayCopy(schema *Schema) bool {
+	c.budget -= len(schema.Columns)
+	return c.budget >= 0
+}
 
 // Query checks a tree, and returns its output columns and its faults in source order.
 func Query(tree *syntax.Tree, env Environment) (*Schema, []diag.Finding) {
-	c := &checker{Environment: env, tree: tree, root: &cte{}, budget: starBudget}
+	c := &checker{Environment: env, tree: tree, root: &cte{}, budget: copyBudget}
 	c.within = c.root
 	output := c.query(tree.Query, nil).mapped(func(_ int, column Column) Column {
 		column.From = nil

@@ -18,7 +18,7 @@ func (c *checker) from(from syntax.From, outer *scope) []*relation {
 	case *syntax.Table:
 		r = c.table(from)
 	case *syntax.Derived:
-		r = c.aliased(&relation{kind: "subquery", schema: c.query(from.Query, outer)}, from.Alias)
+		r = c.aliased(&relation{kind: "subquery", schema: c.query(from.Query, outer).AsTable()}, from.Alias)
 	case *syntax.TableFunction:
 		r = c.tableFunction(from, outer)
 	case *syntax.Nested:
@@ -28,7 +28,7 @@ func (c *checker) from(from syntax.From, outer *scope) []*relation {
 		}
 		all := &scope{relations: inner, outputs: &Schema{}}
 		c.star(all, &syntax.Star{})
-		r = c.aliased(&relation{kind: "join", schema: all.outputs}, from.Alias)
+		r = c.aliased(&relation{kind: "join", schema: all.outputs.AsTable()}, from.Alias)
 	case *syntax.Pivot:
 		// Its columns can depend on the data.
 		c.quietly(&scope{outer: outer, relations: c.from(from.Source, outer)}, from.Uses...)
@@ -49,8 +49,12 @@ func (c *checker) aliased(r *relation, alias syntax.Alias) *relation {
 		r.origin = r.name
 	}
 	r.key = dialect.Fold(r.name)
-	if r.kind != "" && r.kind != "CTE" || alias.Columns != nil {
-		r.schema = r.schema.AsTable().Renamed(names(alias.Columns)).AsTable()
+	switch {
+	case alias.Columns == nil:
+	case c.mayCopy(r.schema):
+		r.schema = r.schema.Renamed(names(alias.Columns)).AsTable()
+	default:
+		r.schema = Unknown
 	}
 	c.observe(Use{Span: alias.Name.Span, Name: r.name, Schema: r.schema, Input: r.input})
 	return r

@@ -12,16 +12,13 @@ import (
 	"rockygo/internal/text"
 )
 
-// maxFindings bounds the report on one query, and so the search for suggestions.
-const maxFindings = 100
-
 // finding remembers the CTE that it arose in, which may turn out to be unread.
 type finding struct {
 	diag.Finding
 	within *cte
 }
 
-func (c *checker) silent() bool { return c.muted > 0 || c.macros > 0 || len(c.findings) >= maxFindings }
+func (c *checker) silent() bool { return c.muted > 0 || c.macros > 0 || len(c.findings) >= diag.MaxFindings }
 
 func (c *checker) report(code diag.Code, at text.Span, message, help string) {
 	if !c.silent() {

@@ -15,9 +15,12 @@ func (c *checker) setOperation(op *syntax.SetOperation, orderBy []syntax.Expr, o
 		}
 		right := c.body(branch.Body, outer)
 		branches = append(branches, right)
-		if branch.ByName {
+		switch {
+		case !c.mayCopy(output):
+			output = Unknown
+		case branch.ByName:
 			output = c.combineByName(output, right)
-		} else {
+		default:
 			output = c.combineByPosition(branch.Op, output, right)
 		}
 	}

@@ -14,7 +14,7 @@ func (c *checker) star(s *scope, star *syntax.Star) {
 	var added []Column
 	output.Open = output.Open || !understood
 	for _, r := range relations {
-		if c.budget -= len(r.schema.Columns); c.budget < 0 {
+		if !c.mayCopy(r.schema) {
 			output.Open = true
 			break
 		}

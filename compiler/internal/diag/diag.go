@@ -36,6 +36,9 @@ const (
 	Opaque              Code = "I100"
 )
 
+// MaxFindings bounds the report on one query, and so the search for suggestions.
+const MaxFindings = 100
+
 // Finding is a diagnostic at a span of the text that was parsed.
 type Finding struct {
 	Code Code
