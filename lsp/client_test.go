@@ -76,7 +76,7 @@ type disk struct {
 }
 
 func newDisk(t *testing.T, archive string) disk {
-	d := disk{t, t.TempDir()}
+	d := disk{t, realPath(t.TempDir())}
 	d.extract("", archive)
 	return d
 }
@@ -177,7 +177,9 @@ func connect(d disk) *editor {
 	e.conn.Go(context.Background(), e.receive)
 	d.t.Cleanup(func() {
 		ours.Close()
-		<-e.served
+		if err := <-e.served; err != nil {
+			d.t.Errorf("Serve: %v", err)
+		}
 		<-e.conn.Done()
 		for _, line := range e.logs {
 			if strings.Contains(line, "internal error") && !strings.Contains(line, "on purpose") {

@@ -101,6 +101,7 @@ func TestCRLF(t *testing.T) {
 	// A column past the end of a line means before its CR, not between CR and LF.
 	e.change(takings, replace(3, 31, 37, "route"), replace(0, 99, 99, ", t.tide"))
 	e.want(takings, "E039 0:17-0:21")
+	wantContains(t, e.hover(takings, 1, 6).Contents.Value, "3 columns")
 	e.change(takings, object{"range": wireRange{position{0, 13}, position{1, 0}}, "text": " "}, replace(2, 31, 36, "id"))
 	e.want(takings)
 }

@@ -103,7 +103,7 @@ func describeOrigin(page *markup, symbol *compiler.Symbol, t *tree) {
 	switch model, source := symbol.Model, symbol.Source; {
 	case model != nil:
 		page.paragraph(fmt.Sprintf("From the model %s, built as %s (%s).",
-			page.code(model.Name), page.code(model.Def.Target.String()), page.code(string(model.Def.Strategy.Type))))
+			page.code(model.Name), page.code(model.Def.Target.String()), page.code(model.Def.Strategy.Type)))
 	case source != nil:
 		page.paragraph(fmt.Sprintf("From the source %s, %s.", page.code(source.Name.String()), provenance(page, source, t)))
 	}

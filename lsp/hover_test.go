@@ -51,7 +51,7 @@ func TestHover(t *testing.T) {
 		"with c as (select * from trips) select id from ‸c":      "c: " + columns,
 		"with c as (select * from trips) select ‸* from c":       "*: " + columns,
 		"select 1 as one from raw.‸unheard_of":                   "unheard_of: its columns are not known.",
-		"sel‸ect id from trips":                                  "",
+		"se‸lect id from trips":                                  "",
 		"select b.‸id from trips left join raw.crossings b on 1": "id BIGINT -- nullable\n\nFrom the source raw.crossings, as listed in rocky.schemas.json.",
 	} {
 		if got := e.hoverOn(query); got != want {

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"rockygo/compiler"
+	"rockygo/internal/project"
 	"rockygo/internal/store"
+	"rockygo/internal/text"
 	"rockygo/internal/workspace"
 )
 
@@ -60,6 +62,15 @@ func (t *tree) update(v *view, changed []string, expired bool) (_ *tree, err err
 		next.compiled = t.compiled.With(now)
 	}
 	return next, nil
+}
+
+// readFrom reports whether a model or a problem came from below dir.
+func (t *tree) readFrom(dir string) bool {
+	prefix := dir + string(filepath.Separator)
+	below := func(file *text.File) bool { return file != nil && strings.HasPrefix(file.Path, prefix) }
+	models := t.files.Models
+	return slices.ContainsFunc(models.List, func(m *project.Model) bool { return below(m.File) }) ||
+		slices.ContainsFunc(slices.Concat(models.Problems, models.Unsupported), func(p *project.Problem) bool { return below(p.At.File) })
 }
 
 func (t *tree) readsForSchemas(path string) bool {

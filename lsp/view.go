@@ -31,6 +31,12 @@ func (v *view) loaded() []*tree {
 	return slices.DeleteFunc(slices.Clone(v.trees), func(t *tree) bool { return t.files == nil })
 }
 
+// hadDir reports whether path was a directory when the view was made. The layout
+// alone can miss one that the loader met before its event arrived.
+func (v *view) hadDir(path string) bool {
+	return v.layout.isDir[path] || slices.ContainsFunc(v.loaded(), func(t *tree) bool { return t.readFrom(path) })
+}
+
 func (v *view) modelsDirs() []string {
 	if v.config == nil {
 		return []string{filepath.Join(v.root, modelsName)}
@@ -141,7 +147,7 @@ func changedPaths(old, v *view, onDisk []string) (paths []string) {
 		}
 	}
 	paths = slices.DeleteFunc(paths, func(path string) bool {
-		return !isProjectFile(path) && !isStateFile(path) && !old.layout.isDir[path] && !v.layout.isDir[path]
+		return !isProjectFile(path) && !isStateFile(path) && !v.layout.isDir[path] && !old.hadDir(path)
 	})
 	slices.Sort(paths)
 	return slices.Compact(paths)

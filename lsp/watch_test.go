@@ -181,15 +181,35 @@ func TestEditingWhileRunsWrite(t *testing.T) {
 	}
 }
 
+// newLoader returns a loader that learns of only the changes that it is told.
+func newLoader(d disk) viewLoader {
+	c := &client{conn: connect(d).conn}
+	w := &watcher{client: c, queue: newQueue()}
+	d.t.Cleanup(w.close)
+	return viewLoader{client: c, watcher: w}
+}
+
+func TestDirectoryThatGoesBeforeItsEventArrives(t *testing.T) {
+	d := newDisk(t, ferries)
+	loader := newLoader(d)
+	v := loader.load(d.dir)
+	d.write("models/brief/m.sql", typo)
+	d.write("models/other.sql", typo)
+	v = loader.update(v, change{onDisk: []string{d.path("models/other.sql")}}) // which finds both
+
+	d.remove("models/brief")
+	v = loader.update(v, change{onDisk: []string{d.path("models/brief")}})
+	if v.trees[0].compiled.Model("m") != nil {
+		t.Error("the model outlived its directory")
+	}
+}
+
 // A run writes state and database files all the time. None may cost a compile.
 func TestStateFilesReloadNoModel(t *testing.T) {
 	d := newDisk(t, ferries)
-	d.dir = realPath(d.dir)
 	cache := d.cache()
 	must(t, cache.Put([]schemacache.Table{sourceTable("tides", 0, "height")}))
-	c := &client{conn: connect(d).conn}
-	loader := viewLoader{client: c, watcher: &watcher{client: c, queue: newQueue()}}
-	defer loader.watcher.close()
+	loader := newLoader(d)
 	before := loader.load(d.dir)
 
 	must(t, store.Update(cache.Path, func(tx *store.Tx) error { return tx.Put("history", "1", nil) }))
@@ -206,9 +226,7 @@ func TestStateFilesReloadNoModel(t *testing.T) {
 
 func TestLostEventsReloadEverything(t *testing.T) {
 	d := newDisk(t, ferries)
-	c := &client{conn: connect(d).conn}
-	loader := viewLoader{client: c, watcher: &watcher{client: c, queue: newQueue()}}
-	defer loader.watcher.close()
+	loader := newLoader(d)
 	before := loader.load(d.dir)
 	d.write("models/unseen/m.sql", typo)
 	if loader.update(before, change{lost: true}).trees[0].compiled.Model("m") == nil {

@@ -28,8 +28,7 @@ const (
 	Backwards
 )
 
-// ErrStop, returned by the function given to ForEach, ends the walk early
-// without failing it.
+// ErrStop ends a ForEach early, without failing it, when the visitor returns it.
 var ErrStop = errors.New("stop the walk")
 
 // Get returns the value of a key, or nil if it has none.
