@@ -21,9 +21,10 @@ func (c *cycle) has(index int) bool {
 	return found
 }
 
-// arrange marks the models that are in a cycle, and returns the layers.
-func arrange(models []*Model) (layers [][]int) {
+// arrange returns the layers, and the cycle that each model is in, if any.
+func arrange(models []*Model) (layers [][]int, cycles []*cycle) {
 	depths := make([]int, len(models))
+	cycles = make([]*cycle, len(models))
 	components(models, func(members []int) {
 		var loop *cycle
 		if len(members) > 1 {
@@ -31,7 +32,7 @@ func arrange(models []*Model) (layers [][]int) {
 		}
 		depth := 0
 		for _, i := range members {
-			models[i].cycle = loop
+			cycles[i] = loop
 			for _, upstream := range models[i].edges {
 				if !loop.has(upstream) {
 					depth = max(depth, depths[upstream]+1)
@@ -48,7 +49,7 @@ func arrange(models []*Model) (layers [][]int) {
 		}
 		layers[depth] = append(layers[depth], i)
 	}
-	return layers
+	return layers, cycles
 }
 
 // components passes each strongly connected component to found, upstream first.
@@ -85,16 +86,16 @@ func components(models []*Model, found func(members []int)) {
 }
 
 // cycleFault reports a model's part in a cycle, at the read or declaration that leads into it.
-func (s *Snapshot) cycleFault(m *Model) Diagnostic {
-	next := m.edges[slices.IndexFunc(m.edges, m.cycle.has)]
+func (s *Snapshot) cycleFault(m *Model, loop *cycle) Diagnostic {
+	next := m.edges[slices.IndexFunc(m.edges, loop.has)]
 	name := s.models[next].Name
 	at := m.Def.Where("depends_on", strconv.Itoa(slices.Index(m.Def.DependsOn, name)))
 	if i := slices.IndexFunc(m.reads, func(b binding) bool { return slices.Contains(b.models, next) }); i >= 0 {
 		at = m.unit.locate(m.unit.tree.Reads[i].Span)
 	}
-	help := "remove one dependency among " + diag.List(s.spelled(m.cycle.members[:min(len(m.cycle.members), diag.Listed)]), "and")
-	if len(m.cycle.members) > diag.Listed {
-		help = "remove one dependency among the " + strconv.Itoa(len(m.cycle.members)) + " models of the cycle"
+	help := "remove one dependency among " + diag.List(s.spelled(loop.members[:min(len(loop.members), diag.Listed)]), "and")
+	if len(loop.members) > diag.Listed {
+		help = "remove one dependency among the " + strconv.Itoa(len(loop.members)) + " models of the cycle"
 	}
 	return diagnose(diag.Cycle, m.Name, at, "dependency cycle: `"+m.Name+"` depends on `"+name+"`, which leads back to `"+m.Name+"`", help)
 }

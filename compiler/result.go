@@ -17,6 +17,7 @@ type Result struct {
 	Diagnostics []Diagnostic
 
 	model *Model
+	cycle *cycle
 	*analysis
 }
 
@@ -116,7 +117,7 @@ func (s *Snapshot) carryOver(m *Model) bool {
 			return false
 		}
 	}
-	if earlier.model == m {
+	if earlier.model == m && earlier.cycle == s.cycles[m.index] {
 		s.results[m.index].CompareAndSwap(nil, earlier)
 	} else {
 		s.settle(m, earlier.analysis)
@@ -127,7 +128,7 @@ func (s *Snapshot) carryOver(m *Model) bool {
 // input returns what a model's ith read sees. The models upstream must have results.
 func (s *Snapshot) input(m *Model, i int) input {
 	switch b := m.reads[i]; {
-	case len(b.models) == 1 && !m.cycle.has(b.models[0]):
+	case len(b.models) == 1 && !s.cycles[m.index].has(b.models[0]):
 		return input{model: s.models[b.models[0]].Name, schema: s.results[b.models[0]].Load().table}
 	case len(b.models) == 0 && b.source.first != nil:
 		return input{schema: b.source.first.schema(s.dialect), name: b.name, source: b.source}
@@ -198,10 +199,11 @@ func (s *Snapshot) settle(m *Model, a *analysis) {
 	for _, finding := range a.findings {
 		list = append(list, m.unit.diagnose(finding))
 	}
-	if m.cycle != nil {
-		list = append(list, s.cycleFault(m))
+	loop := s.cycles[m.index]
+	if loop != nil {
+		list = append(list, s.cycleFault(m, loop))
 	}
 	list = slices.DeleteFunc(list, m.unit.silences)
 	sortDiagnostics(list)
-	s.results[m.index].CompareAndSwap(nil, &Result{Diagnostics: list, model: m, analysis: a})
+	s.results[m.index].CompareAndSwap(nil, &Result{Diagnostics: list, model: m, cycle: loop, analysis: a})
 }

@@ -52,8 +52,6 @@ type Model struct {
 	edges []int     // Upstream, as sorted indexes
 	// faults are the diagnostics that come from its place among the other models.
 	faults []Diagnostic
-	// cycle is the one that the model is a member of, or nil.
-	cycle *cycle
 }
 
 // Snapshot is one state of a project.
@@ -63,6 +61,7 @@ type Snapshot struct {
 	models  []*Model // sorted by name, then path
 	names   *nameIndex
 	layers  [][]int
+	cycles  []*cycle // the one that each model is a member of, or nil
 
 	// results holds what has been checked in this snapshot. earlier holds the
 	// latest results of the snapshots before it, which may or may not still hold.
@@ -110,17 +109,18 @@ func (s *Snapshot) build(old *Snapshot) {
 		}
 		s.models[i] = s.link(i, parsed)
 	})
-	s.layers = arrange(s.models)
+	s.layers, s.cycles = arrange(s.models)
 }
 
-// patch is the path of a keystroke. If no name, target or edge differs from
-// old, it takes over old's graph and replaces only the edited models.
+// patch is the path of a keystroke. If no name or target differs from old, the
+// other models' links still hold, and only the edited ones are replaced.
 func (s *Snapshot) patch(old *Snapshot) bool {
 	if old.names == nil || old.in.Sources != s.in.Sources || len(old.models) != len(s.in.Models.List) ||
 		old.in.DefaultCatalog != s.in.DefaultCatalog || old.in.DefaultSchema != s.in.DefaultSchema {
 		return false
 	}
-	s.names, s.layers, s.models = old.names, old.layers, slices.Clone(old.models)
+	s.names, s.layers, s.cycles, s.models = old.names, old.layers, old.cycles, slices.Clone(old.models)
+	rewired := false
 	for position, def := range s.in.Models.List {
 		if def == old.in.Models.List[position] {
 			continue
@@ -130,11 +130,10 @@ func (s *Snapshot) patch(old *Snapshot) bool {
 			return false
 		}
 		edited := s.link(before.index, parse(def, s.dialect, s.in.Vars))
-		if !slices.Equal(edited.edges, before.edges) {
-			return false
-		}
-		edited.cycle = before.cycle
-		s.models[before.index] = edited
+		s.models[before.index], rewired = edited, rewired || !slices.Equal(edited.edges, before.edges)
+	}
+	if rewired {
+		s.layers, s.cycles = arrange(s.models)
 	}
 	s.earlier = make([]*Result, len(s.models))
 	for i := range s.earlier {

@@ -18,7 +18,9 @@ type finding struct {
 	within *cte
 }
 
-func (c *checker) silent() bool { return c.muted > 0 || c.macros > 0 || len(c.findings) >= diag.MaxFindings }
+func (c *checker) silent() bool {
+	return c.muted > 0 || c.macros > 0 || len(c.findings) >= diag.MaxFindings
+}
 
 func (c *checker) report(code diag.Code, at text.Span, message, help string) {
 	if !c.silent() {
