@@ -66,7 +66,7 @@ func seconds(n int64) time.Duration {
 }
 
 func (w *Workspace) readCache() cachedSchemas {
-	cache, ok := w.Cache()
+	cache, ok := w.cache()
 	if !ok {
 		return cachedSchemas{}
 	}

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"sync"
 	"time"
 
@@ -108,17 +107,13 @@ func modelsError(dir string, err error) error {
 	return err
 }
 
-// Inputs returns what the compiler needs. Live tables, which the warehouse has
-// just described, take priority over every stored schema.
-func (w *Workspace) Inputs(live ...compiler.SourceTable) compiler.Inputs {
+// Inputs returns what the compiler needs.
+func (w *Workspace) Inputs() compiler.Inputs {
 	in := compiler.Inputs{
 		Models:        w.Models,
 		Sources:       w.ranking.sources,
 		Vars:          w.opts.Vars,
 		StrictSources: w.policy().strict,
-	}
-	if len(live) > 0 {
-		in.Sources = compiler.NewSources(slices.Concat(live, w.ranking.tables))
 	}
 	if w.Adapter != nil {
 		in.Warehouse = w.Adapter.Type
@@ -127,9 +122,9 @@ func (w *Workspace) Inputs(live ...compiler.SourceTable) compiler.Inputs {
 	return in
 }
 
-// Cache returns the schema cache of the workspace's connection, unless there is
+// cache returns the schema cache of the workspace's connection, unless there is
 // no connection or the config turns the cache off.
-func (w *Workspace) Cache() (_ schemacache.Cache, ok bool) {
+func (w *Workspace) cache() (_ schemacache.Cache, ok bool) {
 	if w.Adapter == nil || !w.Config.Cache.Schemas.Enabled || w.opts.State.SchemaCache == "" {
 		return schemacache.Cache{}, false
 	}

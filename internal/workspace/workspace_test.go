@@ -116,17 +116,6 @@ func TestPriorityAndTrust(t *testing.T) {
 	}
 }
 
-func TestLiveTablesComeFirst(t *testing.T) {
-	w := load(t, enter(t, adapter, model+schemaFile))
-	live := compiler.SourceTable{
-		Name: compiler.TableName{Schema: "raw", Table: "tides"}, Trusted: true,
-		Columns: []compiler.Column{{Name: "height", Type: "UUID"}, {Name: "missing", Type: "BOOLEAN"}},
-	}
-	if got := verdict(t, w.Inputs(live)); got != "UUID" {
-		t.Errorf("got %q, want UUID", got)
-	}
-}
-
 func TestNextExpiry(t *testing.T) {
 	opts := enter(t, adapter+"[cache.schemas]\ntrusted_max_age_seconds = 7200\n", model)
 	for age, lifetime := range map[time.Duration]time.Duration{time.Hour: 2 * time.Hour, 3 * time.Hour: 24 * time.Hour} {
