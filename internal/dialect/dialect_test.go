@@ -1,0 +1,23 @@
+package dialect
+
+import "testing"
+
+func TestNamesStayNamesInSQL(t *testing.T) {
+	for _, c := range []struct{ adapter, part, want string }{
+		{"duckdb", "Orders_2", "raw.Orders_2"},
+		{"duckdb", "order", `raw."order"`},
+		{"duckdb", "2024", `raw."2024"`},
+		{"duckdb", `a"; drop table b`, `raw."a""; drop table b"`},
+		{"bigquery", "my-table", "raw.`my-table`"},
+	} {
+		if got := For(c.adapter).Qualified("", "raw", c.part); got != c.want {
+			t.Errorf("%s: got %s, want %s", c.adapter, got, c.want)
+		}
+	}
+}
+
+func TestFoldLeavesOtherAlphabetsAlone(t *testing.T) {
+	if got := Fold("ÉCOLE_Id"); got != "École_id" {
+		t.Errorf("got %s, want École_id", got)
+	}
+}
