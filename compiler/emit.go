@@ -57,6 +57,13 @@ func (s *Snapshot) Query(m *Model) (string, error) {
 	return text.Apply(tree.Source, slices.Compact(edits)).Text, nil
 }
 
+// QueryStart returns where in a model's file the text of Query begins. From
+// there on their lines correspond, unless a variable's value holds a line break.
+func (m *Model) QueryStart() text.Location {
+	start := m.unit.tree.Extent.Start
+	return m.unit.locate(text.Span{Start: start, End: start})
+}
+
 // dropSchemas turns schema.table.column into table.column, since an alias has no schema.
 func (s *Snapshot) dropSchemas(m *Model, aliased map[*syntax.Table]bool) (edits []text.Edit) {
 	// Qualifiers resolve without knowing any columns.

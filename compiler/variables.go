@@ -44,7 +44,7 @@ func bindVariables(src string, start uint32, d *dialect.Dialect, vars map[string
 			reported = append(reported, name)
 			unbound = append(unbound, diag.Finding{
 				Code: diag.UnboundVariable, Span: at, Message: "variable `" + name + "` has no value",
-				Help: "pass `--var " + name + "=VALUE`, or write a default: `@var(" + name + ", VALUE)`",
+				Help: "write a default, `@var(" + name + ", VALUE)`, or give compile, emit-sql or run `--var " + name + "=VALUE`",
 			})
 		}
 		edits = append(edits, text.Edit{Span: at, Text: value})

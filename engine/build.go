@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"rockygo/engine/internal/schedule"
 	"rockygo/engine/internal/warehouse"
+	"rockygo/internal/text"
 )
 
 // build sends each model to the warehouse as soon as its inputs are built.
@@ -52,7 +54,9 @@ func (x *execution) tasks() []schedule.Task {
 func (x *execution) buildStep(ctx context.Context, s *step) {
 	statements, err := s.strategy.Statements(x.warehouse, s.work)
 	if err == nil {
-		s.result.Rows, err = x.conn.Write(ctx, statements...)
+		if s.result.Rows, err = x.conn.Write(ctx, statements...); err != nil {
+			err = fmt.Errorf("%s: %w", s.placeOf(err, statements), err)
+		}
 	}
 	switch {
 	case err == nil:
@@ -66,9 +70,28 @@ func (x *execution) buildStep(ctx context.Context, s *step) {
 	}
 }
 
+// placeOf gives the model's file and, if the warehouse named a line of the query, that line of the file.
+func (s *step) placeOf(err error, statements []string) string {
+	start := s.model.QueryStart()
+	if fault, ok := errors.AsType[*warehouse.LineError](err); ok {
+		for _, statement := range statements {
+			before, _, found := strings.Cut(statement, s.work.Query)
+			if line := fault.Line - strings.Count(before, "\n"); found && line > 0 {
+				return fmt.Sprintf("%s:%d", start.File.Path, start.File.Position(start.Start, text.Bytes).Line+line)
+			}
+		}
+	}
+	return start.File.Path
+}
+
 // hintAtMissingInput gives a line on the likeliest reason that a model found
 // nothing to read, or "".
 func (x *execution) hintAtMissingInput(s *step) string {
+	for _, name := range s.model.Upstream {
+		if def := x.snapshot.Model(name).Def; !x.workspace.Selects(def) {
+			return fmt.Sprintf("\nit reads %s as already built; run pipeline %s first", name, x.workspace.PipelineOf(def).Name)
+		}
+	}
 	switch {
 	case x.request.Model != "" && len(s.model.Upstream) > 0:
 		return fmt.Sprintf("\n--model reads %s as already built; run without it to build them too", someOf(s.model.Upstream))

@@ -111,8 +111,7 @@ func (e *Engine) gatherSchemas(ctx context.Context, pipeline *project.Pipeline, 
 		return nil
 	}
 	found.Exported = schemaFile
-	catalog, _ := e.config.Adapter(pipeline.Target.Adapter).Defaults()
-	return exportSchemas(schemaFile, catalog, found.Described, absent)
+	return exportSchemas(schemaFile, e.soleCatalog(pipeline), found.Described, absent)
 }
 
 // tablesRead lists what a pipeline reads, by the adapter that holds it, and

@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 	"slices"
+
+	"rockygo/internal/workspace"
 )
 
 // Statement is one statement that a run would send.
@@ -16,33 +18,53 @@ type Statement struct {
 
 // Script is the statements of a run, upstream first.
 type Script struct {
-	ModelsDir  string
+	ModelsDirs []string
 	Statements []Statement
 	Skipped    []Skipped
 	Refused    []Failure // models that compile, but that this release cannot build
 }
 
-// EmitSQL spells a run's statements with no connection and no credentials. If
-// any model it needs does not compile, the error is a *Refusal.
+// EmitSQL spells a run's statements with no connection and no credentials. With
+// no pipeline named it covers them all, each for its own adapter. If any model
+// it needs does not compile, the error is a *Refusal.
 func (e *Engine) EmitSQL(ctx context.Context, request Request) (_ *Script, err error) {
 	defer e.conceal(&err)
-	j, err := e.newJob(ctx, request)
+	graphs, err := workspace.LoadEach(e.optionsFor(request))
 	if err != nil {
 		return nil, err
 	}
-	if err := j.assessOffline(ctx); err != nil {
-		return nil, err
+	script := new(Script)
+	for _, ws := range workspace.Holding(graphs, request.Model) {
+		snapshot, err := e.compile(ctx, ws)
+		if err != nil {
+			return nil, err
+		}
+		j, err := e.jobOn(ws, snapshot, request)
+		if err != nil {
+			return nil, err
+		}
+		if err := j.emit(ctx, script); err != nil {
+			return nil, err
+		}
 	}
-	script := &Script{ModelsDir: j.workspace.Models.Dir, Skipped: j.skipped()}
+	return script, nil
+}
+
+func (j *job) emit(ctx context.Context, script *Script) error {
+	if err := j.assessOffline(ctx); err != nil {
+		return err
+	}
 	if refusal := j.refusal(); refusal != nil {
 		if slices.ContainsFunc(refusal.Failures, func(f Failure) bool { return f.Diagnostics != nil }) {
-			return nil, refusal
+			return refusal
 		}
-		script.Refused = refusal.Failures
+		script.Refused = append(script.Refused, refusal.Failures...)
 	}
 	j.warnOfIdleModelSettings()
-	script.Statements, err = j.statements()
-	return script, err
+	statements, err := j.statements()
+	script.ModelsDirs = append(script.ModelsDirs, j.workspace.Dirs()...)
+	script.Statements, script.Skipped = append(script.Statements, statements...), append(script.Skipped, j.skipped()...)
+	return err
 }
 
 func (j *job) skipped() []Skipped {
@@ -63,7 +85,7 @@ func (j *job) statements() ([]Statement, error) {
 			continue
 		}
 		name, target := s.model.Name, s.work.Target
-		if schema := target.Parent(); j.createsSchemas() && !j.isDefaultSchema(schema.Name) {
+		if schema := target.Parent(); createsSchemas(j.workspace.PipelineOf(s.model.Def)) && !j.isDefaultSchema(schema.Name) {
 			all = append(all, Statement{Model: name, Purpose: "create_schema", Target: schema.String(), SQL: j.warehouse.CreateSchema(schema)})
 		}
 		statements, err := s.strategy.Statements(j.warehouse, s.work)

@@ -8,16 +8,27 @@ import (
 	"slices"
 	"strings"
 
+	"rockygo/internal/project"
 	"rockygo/schemacache"
 )
 
 func (e *Engine) defaultSchemaFile() string { return filepath.Join(e.config.Dir, schemacache.FileName) }
 
+// soleCatalog returns the pipeline's default catalog, or "" if the project has
+// other warehouses, whose tables could have the same two-part names.
+func (e *Engine) soleCatalog(pipeline *project.Pipeline) string {
+	if slices.ContainsFunc(e.config.Pipelines, func(p *project.Pipeline) bool { return p.Target.Adapter != pipeline.Target.Adapter }) {
+		return ""
+	}
+	catalog, _ := e.config.Adapter(pipeline.Target.Adapter).Defaults()
+	return catalog
+}
+
 // exportSchemas merges what was just learned into the schema file. Only an
 // answer from the warehouse replaces or removes an entry, so those of other
 // pipelines, and of tables that could not be described, stay as they are.
 //
-// The connection's own catalog is left out of the keys: the file is shared,
+// A project's sole catalog is left out of the keys: the file is shared,
 // and a teammate's database may have another name.
 func exportSchemas(path, ownCatalog string, found, absent []schemacache.Table) error {
 	tables, err := schemacache.ReadFile(path)

@@ -42,16 +42,15 @@ func (j *job) fingerprints() *planfile.Fingerprints {
 	return prints
 }
 
-// fingerprint covers a model's own files and, where the model is built alone,
-// the tables that its reads of other models stand for. When all are built,
-// their own fingerprints cover that.
+// fingerprint covers a model's own files, and the tables of the models that it
+// reads as they stand. Those that are built too have fingerprints of their own.
 func (j *job) fingerprint(m *compiler.Model) string {
 	own := m.Def.Fingerprint()
 	parts := []string{string(own[:])}
-	if j.request.Model != "" {
-		defaultCatalog, _ := j.workspace.Adapter.Defaults()
-		for _, name := range m.Upstream {
-			target := j.snapshot.Model(name).Def.Target
+	defaultCatalog, _ := j.workspace.Adapter.Defaults()
+	for _, name := range m.Upstream {
+		if def := j.snapshot.Model(name).Def; j.request.Model != "" || !j.workspace.Selects(def) {
+			target := def.Target
 			if target.Catalog == defaultCatalog {
 				target.Catalog = "" // it follows the connection, which belongs to the config
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -54,41 +55,48 @@ func (e *Engine) newJob(ctx context.Context, request Request) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &job{Engine: e, request: request, workspace: ws, snapshot: snapshot}
+	return e.jobOn(ws, snapshot, request)
+}
+
+func (e *Engine) jobOn(ws *workspace.Workspace, snapshot *compiler.Snapshot, request Request) (j *job, err error) {
+	j = &job{Engine: e, request: request, workspace: ws, snapshot: snapshot}
 	if j.warehouse, err = warehouseOf(ws.Adapter); err != nil {
 		return nil, err
 	}
 	return j, j.selectModels()
 }
 
-// load compiles the project against its stored source schemas, and refuses
-// one whose files do not load.
-func (e *Engine) load(ctx context.Context, request Request) (*workspace.Workspace, *compiler.Snapshot, error) {
+func (e *Engine) optionsFor(request Request) workspace.Options {
 	options := e.options.Project
 	options.Pipeline, options.ModelsDir, options.Vars = request.Pipeline, request.ModelsDir, request.Vars
 	options.KeepGoing = true // only a command that relies on the schema file fails with it
-	ws, err := workspace.Load(options)
+	return options
+}
+
+func (e *Engine) load(ctx context.Context, request Request) (*workspace.Workspace, *compiler.Snapshot, error) {
+	ws, err := workspace.Load(e.optionsFor(request))
 	if err != nil {
 		return nil, nil, err
 	}
+	snapshot, err := e.compile(ctx, ws)
+	return ws, snapshot, err
+}
+
+// compile checks a project against its stored source schemas, and refuses one
+// whose files do not load.
+func (e *Engine) compile(ctx context.Context, ws *workspace.Workspace) (*compiler.Snapshot, error) {
 	for _, warning := range ws.Warnings {
 		e.warn("%s", warning)
 	}
 	snapshot := compiler.New(ws.Inputs())
 	diagnostics, err := snapshot.Diagnostics(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	var faults []compiler.Diagnostic
-	for _, d := range diagnostics {
-		if d.Code.FailsLoad() {
-			faults = append(faults, d)
-		}
+	if faults := slices.DeleteFunc(diagnostics, func(d compiler.Diagnostic) bool { return !d.Code.FailsLoad() }); len(faults) > 0 {
+		return nil, fmt.Errorf("%w:\n%s", errDoesNotLoad, listDiagnostics(faults))
 	}
-	if len(faults) > 0 {
-		return nil, nil, fmt.Errorf("%w:\n%s", errDoesNotLoad, listDiagnostics(faults))
-	}
-	return ws, snapshot, nil
+	return snapshot, nil
 }
 
 // pipelineFor names the pipeline whose models a request builds.
@@ -121,24 +129,18 @@ func unknownModel(snapshot *compiler.Snapshot, name string) error {
 	return fmt.Errorf("%w named %s", errUnknownModel, name)
 }
 
+// selectModels makes a step of each model to build, and of all that those read.
 func (j *job) selectModels() error {
-	only := j.request.Model
-	var needed map[string]bool
-	if only != "" {
-		m := j.snapshot.Model(only)
-		if m == nil {
-			return unknownModel(j.snapshot, only)
-		}
-		if isEphemeral(m) {
-			return fmt.Errorf("model %s is ephemeral, so there is nothing to build (E038)", only)
-		}
-		needed = withAncestors(j.snapshot, only)
+	wanted, err := j.wantedModels()
+	if err != nil {
+		return err
 	}
+	needed := withAncestors(j.snapshot, wanted)
 	for _, name := range slices.Concat(j.snapshot.Layers()...) {
-		if m := j.snapshot.Model(name); only == "" || needed[name] {
+		if m := j.snapshot.Model(name); needed[name] {
 			j.steps = append(j.steps, &step{
 				model:    m,
-				selected: name == only || only == "" && !isEphemeral(m),
+				selected: wanted[name] && !isEphemeral(m),
 				result:   ModelResult{Name: name, Target: m.Def.Target, Strategy: m.Def.Strategy.Type},
 			})
 		}
@@ -146,11 +148,34 @@ func (j *job) selectModels() error {
 	return nil
 }
 
+func (j *job) wantedModels() (map[string]bool, error) {
+	only := j.request.Model
+	if only == "" {
+		wanted := map[string]bool{}
+		for _, m := range j.snapshot.Models() {
+			if j.workspace.Selects(m.Def) {
+				wanted[m.Name] = true
+			}
+		}
+		return wanted, nil
+	}
+	switch m := j.snapshot.Model(only); {
+	case m == nil:
+		return nil, unknownModel(j.snapshot, only)
+	case !j.workspace.Selects(m.Def):
+		return nil, fmt.Errorf("%w named %s in pipeline %s; it belongs to pipeline %s",
+			errUnknownModel, only, j.workspace.Pipeline.Name, j.workspace.PipelineOf(m.Def).Name)
+	case isEphemeral(m):
+		return nil, fmt.Errorf("model %s is ephemeral, so there is nothing to build (E038)", only)
+	}
+	return map[string]bool{only: true}, nil
+}
+
 func isEphemeral(m *compiler.Model) bool { return m.Def.Strategy.Type == project.Ephemeral }
 
-func withAncestors(snapshot *compiler.Snapshot, name string) map[string]bool {
-	found := map[string]bool{name: true}
-	for queue := []string{name}; len(queue) > 0; queue = queue[1:] {
+func withAncestors(snapshot *compiler.Snapshot, names map[string]bool) map[string]bool {
+	found := maps.Clone(names)
+	for queue := slices.Collect(maps.Keys(names)); len(queue) > 0; queue = queue[1:] {
 		for _, upstream := range snapshot.Model(queue[0]).Upstream {
 			if !found[upstream] {
 				found[upstream] = true

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"rockygo/engine/internal/warehouse"
+	"rockygo/internal/project"
 )
 
 // prepareTargets sees to each target schema and notes what is in it. It goes
@@ -63,7 +64,7 @@ func (x *execution) openSchema(ctx context.Context, schema warehouse.Schema) (ma
 }
 
 func (x *execution) createSchema(ctx context.Context, schema warehouse.Schema) error {
-	if !x.createsSchemas() {
+	if !createsSchemas(x.workspace.Pipeline) {
 		return warehouse.NotFound(fmt.Errorf(
 			"schema %s does not exist; create it, or set auto_create_schemas = true under [pipeline.%s.target.governance]",
 			schema, x.workspace.Pipeline.Name))
@@ -75,8 +76,7 @@ func (x *execution) createSchema(ctx context.Context, schema warehouse.Schema) e
 	return nil
 }
 
-func (j *job) createsSchemas() bool {
-	pipeline := j.workspace.Pipeline
+func createsSchemas(pipeline *project.Pipeline) bool {
 	return pipeline != nil && pipeline.Target.Governance.AutoCreateSchemas
 }
 

@@ -44,7 +44,7 @@ func (d diagnoser) view(ctx context.Context, v *view) ([]compiler.Diagnostic, er
 		if t.files.SchemaFileErr != nil {
 			found = append(found, schemaFileDiagnostic(t))
 		}
-		more := d.check(t.dir, func() ([]compiler.Diagnostic, error) { return t.compiled.Diagnostics(ctx) })
+		more := d.check(v.root, func() ([]compiler.Diagnostic, error) { return t.compiled.Diagnostics(ctx) })
 		found = append(found, placed(more, func(nowhere compiler.Diagnostic) *text.File {
 			if m := t.compiled.Model(nowhere.Model); m != nil {
 				return m.Def.File

@@ -68,6 +68,10 @@ func TestPipelinesWithTheirOwnDirectories(t *testing.T) {
 	e := start(d)
 	e.want("audit/gaps.sql", "E041 0:7-0:11")
 	e.want(takings, typoFault)
+
+	// Pipelines on one adapter read each other's models.
+	e.set("audit/gaps.sql", "select tide from trips")
+	e.want("audit/gaps.sql", "E039 0:7-0:11")
 }
 
 func TestProjectReachedThroughALink(t *testing.T) {

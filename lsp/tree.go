@@ -12,24 +12,27 @@ import (
 	"rockygo/internal/workspace"
 )
 
-// tree is one models directory, compiled. Most projects have just one.
+// tree is one graph of models, compiled. Most projects have just one.
 type tree struct {
-	dir      string
+	graph    string               // its first pipeline, or ""
 	files    *workspace.Workspace // nil if it did not load
 	compiled *compiler.Snapshot
 	failure  error // nil too for a directory that is merely absent
 }
 
-func loadTree(v *view, dir string) (*tree, error) {
-	opts := workspace.Options{Config: v.config, State: v.state(), Overlay: v.overlay(), KeepExpired: true, KeepGoing: true}
-	if v.config == nil || dir != v.modelsDirs()[0] {
-		opts.ModelsDir = dir // naming the first would drop its pipeline's glob
+func loadTree(v *view, graph string) (*tree, error) {
+	opts := workspace.Options{
+		Config: v.config, Pipeline: graph, WholeGraph: true,
+		State: v.state(), Overlay: v.overlay(), KeepExpired: true, KeepGoing: true,
+	}
+	if v.config == nil {
+		opts.ModelsDir = v.modelsDirs()[0]
 	}
 	files, err := workspace.Load(opts)
 	if err != nil {
 		return nil, err
 	}
-	return &tree{dir: dir, files: files, compiled: compiler.New(files.Inputs())}, nil
+	return &tree{graph: graph, files: files, compiled: compiler.New(files.Inputs())}, nil
 }
 
 // update reads again what the changed paths bear on, and nothing else. It
@@ -40,7 +43,7 @@ func (t *tree) update(v *view, changed []string, expired bool) (_ *tree, err err
 		if len(models) == 0 {
 			return t, nil
 		}
-		return loadTree(v, t.dir)
+		return loadTree(v, t.graph)
 	}
 	files := t.files
 	if len(models) > 0 {
@@ -57,7 +60,7 @@ func (t *tree) update(v *view, changed []string, expired bool) (_ *tree, err err
 	if files == t.files {
 		return t, nil
 	}
-	next := &tree{dir: t.dir, files: files, compiled: t.compiled}
+	next := &tree{graph: t.graph, files: files, compiled: t.compiled}
 	if was, now := t.files.Inputs(), files.Inputs(); was.Models != now.Models || was.Sources != now.Sources {
 		next.compiled = t.compiled.With(now)
 	}

@@ -85,21 +85,19 @@ func (l viewLoader) update(old *view, c change) *view {
 	if c.lost || slices.Contains(changed, v.configPath()) {
 		l.readConfig(v)
 	}
-	if c.lost || v.config != old.config || reshaped && !slices.EqualFunc(v.trees, v.modelsDirs(), isTreeOf) {
+	if c.lost || v.config != old.config {
 		l.loadTrees(v)
 		return v
 	}
 	v.trees = make([]*tree, len(old.trees))
 	for i, t := range old.trees {
-		v.trees[i] = l.guarded(t.dir, func() (*tree, error) { return t.update(v, changed, c.expired) })
+		v.trees[i] = l.guarded(t.graph, func() (*tree, error) { return t.update(v, changed, c.expired) })
 	}
 	if !reshaped && len(changed) == 0 && !c.expired && maps.Equal(v.open, old.open) {
 		return old
 	}
 	return v
 }
-
-func isTreeOf(t *tree, dir string) bool { return t.dir == dir }
 
 // survey finds the project's directories and watches them. It repeats until it
 // finds no new one, since a directory made in between sent no event. Files are
@@ -178,22 +176,22 @@ func (l viewLoader) loadTrees(v *view) {
 		l.survey(v)
 	}
 	v.trees = nil
-	for _, dir := range v.modelsDirs() {
-		v.trees = append(v.trees, l.guarded(dir, func() (*tree, error) { return loadTree(v, dir) }))
+	for _, graph := range workspace.Graphs(v.config) {
+		v.trees = append(v.trees, l.guarded(graph, func() (*tree, error) { return loadTree(v, graph) }))
 	}
 }
 
 // guarded confines a failure to one tree, which its next change loads afresh.
-func (l viewLoader) guarded(dir string, load func() (*tree, error)) (t *tree) {
-	err := l.client.contain("loading "+dir, func() (err error) {
+func (l viewLoader) guarded(graph string, load func() (*tree, error)) (t *tree) {
+	err := l.client.contain("loading the models", func() (err error) {
 		t, err = load()
 		return err
 	})
 	switch {
 	case errors.Is(err, workspace.ErrNoModels):
-		return &tree{dir: dir}
+		return &tree{graph: graph}
 	case err != nil:
-		return &tree{dir: dir, failure: err}
+		return &tree{graph: graph, failure: err}
 	}
 	return t
 }

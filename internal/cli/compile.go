@@ -71,43 +71,73 @@ func compileProject(ctx context.Context, g *globals, flags compileFlags) (*compi
 	opts.Pipeline, opts.ModelsDir, opts.Vars, opts.StrictSources = flags.pipeline, flags.models, flags.vars, flags.strictSources
 
 	start := time.Now()
-	loaded, err := workspace.Load(opts)
+	graphs, err := workspace.LoadEach(opts)
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range loaded.Warnings {
+	for _, warning := range graphs[0].Warnings {
 		g.Log.Warn(warning)
 	}
 	report := &compileReport{load: time.Since(start)}
-	snapshot := compiler.New(loaded.Inputs())
-	report.graph = time.Since(start) - report.load
-	if report.diagnostics, err = snapshot.Diagnostics(ctx); err != nil {
-		return nil, err
-	}
-	report.check = time.Since(start) - report.load - report.graph
-	report.models, report.layers = snapshot.Models(), len(snapshot.Layers())
-	if flags.model != "" {
-		if err := report.narrow(snapshot, flags.model); err != nil {
+	for _, graph := range workspace.Holding(graphs, flags.model) {
+		if err := report.add(ctx, graph, flags.model); err != nil {
 			return nil, err
 		}
 	}
-	report.results, err = snapshot.Check(ctx, report.models...)
-	return report, err
+	if len(report.models) == 0 {
+		g.Log.Warn("there are no models in " + graphs[0].Pattern())
+	}
+	return report, nil
 }
 
-// narrow keeps one model's diagnostics, and those that fail the whole project's load.
-func (r *compileReport) narrow(snapshot *compiler.Snapshot, name string) error {
-	model := snapshot.Model(name)
-	if model == nil {
-		names := each(snapshot.Models(), func(m *compiler.Model) string { return m.Name })
-		if meant := text.Nearest(name, slices.Values(names)); meant != "" {
-			return fmt.Errorf("there is no model named %s; did you mean %s?", name, meant)
-		}
-		return fmt.Errorf("there is no model named %s", name)
+// add compiles one graph. It reports on the selected models, or on the one
+// named, and on whatever fails the whole graph's load.
+func (r *compileReport) add(ctx context.Context, graph *workspace.Workspace, only string) error {
+	start := time.Now()
+	snapshot := compiler.New(graph.Inputs())
+	linked := time.Now()
+	diagnostics, err := snapshot.Diagnostics(ctx)
+	if err != nil {
+		return err
 	}
-	r.models, r.layers = []*compiler.Model{model}, 1
-	r.diagnostics = slices.DeleteFunc(r.diagnostics, func(d compiler.Diagnostic) bool { return d.Model != name && !d.Code.FailsLoad() })
+	results, err := snapshot.Check(ctx)
+	if err != nil {
+		return err
+	}
+	r.graph, r.check = r.graph+linked.Sub(start), r.check+time.Since(linked)
+
+	selected := map[string]bool{"": only == ""}
+	for i, m := range snapshot.Models() {
+		if graph.Selects(m.Def) && (only == "" || m.Name == only) {
+			selected[m.Name] = true
+			r.models, r.results = append(r.models, m), append(r.results, results[i])
+		}
+	}
+	if only != "" && !selected[only] {
+		return noSuchModel(snapshot, only)
+	}
+	for _, d := range diagnostics {
+		if selected[d.Model] || d.Code.FailsLoad() {
+			r.diagnostics = append(r.diagnostics, d)
+		}
+	}
+	layers := slices.DeleteFunc(snapshot.Layers(), func(layer []string) bool {
+		return !slices.ContainsFunc(layer, func(name string) bool { return selected[name] })
+	})
+	r.layers = max(r.layers, len(layers))
 	return nil
+}
+
+func noSuchModel(snapshot *compiler.Snapshot, name string) error {
+	names := each(snapshot.Models(), func(m *compiler.Model) string { return m.Name })
+	switch meant := text.Nearest(name, slices.Values(names)); meant {
+	case "":
+		return fmt.Errorf("there is no model named %s", name)
+	case name:
+		return fmt.Errorf("model %s belongs to another pipeline", name)
+	default:
+		return fmt.Errorf("there is no model named %s; did you mean %s?", name, meant)
+	}
 }
 
 func (r *compileReport) count(severity compiler.Severity) (n int) {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -33,6 +34,7 @@ func newEmitSQLCommand(g *globals) *cobra.Command {
 			return g.emit(script, outDir)
 		},
 	}
+	cmd.Flags().Var(nonEmpty(&request.Pipeline, "NAME"), "pipeline", "only this pipeline's models")
 	modelFlags(cmd, &request)
 	varFlag(cmd, &request)
 	cmd.Flags().Var(nonEmpty(&outDir, "DIR"), "out-dir", "write a file for each model here, instead of printing")
@@ -57,6 +59,8 @@ func (g *globals) emit(script *engine.Script, outDir string) (err error) {
 	return nil
 }
 
+const modelHeading = "-- model: "
+
 // scriptText sets each model's statements under its name. A statement that
 // several models need, such as creating their schema, appears once.
 func scriptText(statements []engine.Statement) string {
@@ -64,7 +68,7 @@ func scriptText(statements []engine.Statement) string {
 	written := map[string]bool{}
 	for i, s := range statements {
 		if i == 0 || s.Model != statements[i-1].Model {
-			fmt.Fprintf(&out, "\n-- model: %s\n", s.Model)
+			fmt.Fprintf(&out, "\n%s%s\n", modelHeading, s.Model)
 		}
 		if s.Note != "" {
 			fmt.Fprintf(&out, "-- NOTE: %s\n", s.Note)
@@ -78,13 +82,17 @@ func scriptText(statements []engine.Statement) string {
 }
 
 func (g *globals) writeModelFiles(script *engine.Script, dir string) error {
-	if workspace.Contains(realPath(script.ModelsDir), realPath(dir)) {
+	if slices.ContainsFunc(script.ModelsDirs, func(models string) bool { return workspace.Contains(realPath(models), realPath(dir)) }) {
 		return fmt.Errorf("--out-dir %s is within the models directory, where its files would replace or become models", dir)
 	}
 	byModel := map[string][]engine.Statement{}
 	for _, s := range script.Statements {
 		if filepath.Base(s.Model) != s.Model {
 			return fmt.Errorf("the name of model %q cannot be the name of a file", s.Model)
+		}
+		path := filepath.Join(dir, s.Model+".sql")
+		if old, _ := os.ReadFile(path); len(old) > 0 && !strings.HasPrefix(string(old), modelHeading) {
+			return fmt.Errorf("%s was not written by emit-sql, and would be lost; move it, or choose another --out-dir", path)
 		}
 		byModel[s.Model] = append(byModel[s.Model], s)
 	}

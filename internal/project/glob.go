@@ -1,6 +1,7 @@
 package project
 
 import (
+	"errors"
 	"path"
 	"path/filepath"
 	"slices"
@@ -30,6 +31,9 @@ type globSegments []string
 func parseGlob(glob string) (globSegments, error) {
 	if glob == "" {
 		return nil, nil
+	}
+	if strings.ContainsAny(glob, "{}") {
+		return nil, errors.New("it has braces; use *, **, ? and [...]")
 	}
 	segments := strings.Split(strings.ReplaceAll(glob, "[!", "[^"), "/")
 	for _, segment := range segments {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"rockygo/internal/parallel"
@@ -118,10 +119,27 @@ func (w *walker) readRoots() {
 			}
 		}
 	}
-	if c := w.options.Config; c != nil && c.Has("imports") {
-		w.notes = append(w.notes, &Problem{At: c.Where("imports"), Field: "imports",
-			Message: "`[imports]` is not supported by this release and has no effect"})
+	if c := w.options.Config; c != nil {
+		w.notes = append(w.notes, c.idleChecks()...)
 	}
+}
+
+// idleChecks names the settings that ask the compiler for a check it does not make.
+func (c *Config) idleChecks() (notes []*Problem) {
+	note := func(name string, keys ...string) {
+		if c.Has(keys...) {
+			notes = append(notes, &Problem{At: c.Where(keys...), Field: strings.Join(keys, "."),
+				Message: name + " is not supported by this release and has no effect"})
+		}
+	}
+	note("`[imports]`", "imports")
+	note("`[portability]`", "portability", "target_dialect")
+	for _, p := range c.Pipelines {
+		for i := range p.Sources {
+			note("a source's `freshness`", "pipeline", p.Name, "sources", strconv.Itoa(i), "freshness")
+		}
+	}
+	return notes
 }
 
 func isSQLFile(e os.DirEntry) bool {

@@ -166,7 +166,7 @@ func (c *checker) modelsPattern(p *Pipeline) {
 	at := pipelinePlace(p).in("models")
 	dir, glob := c.ModelsDir(p)
 	if _, err := parseGlob(glob); err != nil {
-		c.fail("V047", at, "`models` is not a valid glob")
+		c.fail("V047", at, "`models` is not a valid glob: %v", err)
 	}
 	root, _ := filepath.Abs(c.Dir)
 	absolute, _ := filepath.Abs(dir)

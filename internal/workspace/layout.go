@@ -13,52 +13,62 @@ import (
 const defaultModelsDir = "models"
 
 // choose settles the pipeline and the adapter, and says which models to load.
-func (w *Workspace) choose() (project.ModelOptions, error) {
-	models := project.ModelOptions{Dir: w.opts.ModelsDir, Config: w.Config, Overlay: w.opts.Overlay}
+func (w *Workspace) choose() (err error) {
+	name, dir := w.opts.Pipeline, w.opts.ModelsDir
 	switch {
-	case w.Config == nil && w.opts.Pipeline != "":
-		return models, fmt.Errorf("there is no pipeline %q: %s does not exist", w.opts.Pipeline, w.opts.ConfigPath)
+	case w.Config == nil && name != "":
+		return fmt.Errorf("there is no pipeline %q: %s does not exist", name, w.opts.ConfigPath)
 	case w.Config == nil:
-		models.Dir = cmp.Or(models.Dir, filepath.Join(filepath.Dir(w.opts.ConfigPath), defaultModelsDir))
-	case w.opts.Pipeline != "" || len(w.Config.Pipelines) == 1:
-		pipeline, err := w.Config.Pipeline(w.opts.Pipeline)
-		if err != nil {
-			return models, err
-		}
-		w.Pipeline = pipeline
-		if dir, glob := modelsOf(w.Config, pipeline); models.Dir == "" {
-			models.Dir, models.Glob = dir, glob
+		dir = cmp.Or(dir, filepath.Join(filepath.Dir(w.opts.ConfigPath), defaultModelsDir))
+	case name != "":
+		if w.Pipeline, err = w.Config.Pipeline(name); err != nil {
+			return err
 		}
 	default:
-		models.Dir = cmp.Or(models.Dir, ModelsDirs(w.Config)[0])
-		w.Pipeline = ownerOf(w.Config, models.Dir)
+		w.Pipeline = ownerOf(w.Config, cmp.Or(dir, ModelsDirs(w.Config)[0]))
 	}
-	if w.Adapter = adapterOf(w.Config, w.Pipeline); w.Adapter != nil {
-		models.DefaultCatalog, models.DefaultSchema = w.Adapter.Defaults()
+	w.Adapter = adapterOf(w.Config, w.Pipeline)
+	w.addPart(w.Pipeline, dir)
+	if dir == "" && transforms(w.Pipeline) {
+		for _, other := range transformations(w.Config) {
+			if other != w.Pipeline && other.Target.Adapter == w.Pipeline.Target.Adapter {
+				w.addPart(other, "")
+			}
+		}
 	}
-	w.homes = []string{filepath.Join(models.Dir, "..")}
+	w.homes = []string{filepath.Join(w.parts[0].options.Dir, "..")}
 	if w.Config != nil {
 		w.homes = slices.Compact(append(w.homes, filepath.Clean(w.Config.Dir)))
 	}
-	return models, nil
+	return nil
 }
 
-// ModelsDirs lists the directories that hold a project's models, none inside
-// another. The first is the one that Load takes when it is not told.
-func ModelsDirs(config *project.Config) []string {
-	usual := filepath.Join(config.Dir, defaultModelsDir)
-	var dirs []string
-	if len(config.Pipelines) != 1 && isDir(usual) {
-		dirs = append(dirs, usual)
+// addPart adds a pipeline's models, or else those in dir.
+func (w *Workspace) addPart(pipeline *project.Pipeline, dir string) {
+	options := project.ModelOptions{Dir: dir, Config: w.Config}
+	if dir == "" {
+		options.Dir, options.Glob = modelsOf(w.Config, pipeline)
 	}
-	for _, pipeline := range transformations(config) {
-		dir, _ := modelsOf(config, pipeline)
+	if w.Adapter != nil {
+		options.DefaultCatalog, options.DefaultSchema = w.Adapter.Defaults()
+	}
+	w.parts = append(w.parts, part{pipeline: pipeline, options: options})
+}
+
+// ModelsDirs lists the directories that hold a project's models, none inside another.
+func ModelsDirs(config *project.Config) []string {
+	var dirs []string
+	add := func(dir string) {
 		if !slices.ContainsFunc(dirs, func(outer string) bool { return Contains(outer, dir) }) {
 			dirs = append(slices.DeleteFunc(dirs, func(inner string) bool { return Contains(dir, inner) }), dir)
 		}
 	}
-	if len(dirs) == 0 {
-		return []string{usual}
+	for _, pipeline := range transformations(config) {
+		dir, _ := modelsOf(config, pipeline)
+		add(dir)
+	}
+	if dirs == nil || len(transformations(config)) < len(config.Pipelines) {
+		add(filepath.Join(config.Dir, defaultModelsDir))
 	}
 	return dirs
 }
@@ -71,7 +81,7 @@ func modelsOf(config *project.Config, pipeline *project.Pipeline) (dir, glob str
 }
 
 func transforms(pipeline *project.Pipeline) bool {
-	return pipeline.Type == project.TransformationPipeline
+	return pipeline != nil && pipeline.Type == project.TransformationPipeline
 }
 
 func transformations(config *project.Config) []*project.Pipeline {

@@ -8,9 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"rockygo/compiler"
+	"rockygo/internal/project"
 	"rockygo/internal/text"
 	"rockygo/schemacache"
 )
@@ -101,12 +103,22 @@ func (w *Workspace) readSchemaFile(path string) (sources []compiler.SourceTable,
 	} else if tables, err = schemacache.ReadFile(path); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	for _, table := range tables {
+	for _, table := range slices.DeleteFunc(tables, w.inAnotherFile) {
 		source := sourceTable(table, compiler.FromSchemaFile)
 		source.Trusted = true
 		sources = append(sources, source)
 	}
 	return sources, err
+}
+
+// inAnotherFile reports whether a table is in the DuckDB file of another
+// adapter, which this workspace's connection cannot see.
+func (w *Workspace) inAnotherFile(table schemacache.Table) bool {
+	holds := func(a *project.Adapter) bool {
+		catalog, _ := a.Defaults()
+		return a.Type == "duckdb" && strings.EqualFold(catalog, table.Catalog)
+	}
+	return table.Catalog != "" && w.Adapter != nil && !holds(w.Adapter) && slices.ContainsFunc(w.Config.Adapters, holds)
 }
 
 func (w *Workspace) readSeed(path string) (*text.File, error) {

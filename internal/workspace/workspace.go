@@ -30,6 +30,8 @@ type Options struct {
 
 	Pipeline  string // "" lets the models directory decide
 	ModelsDir string // "" lets the config decide
+	// WholeGraph selects the models of every pipeline on Pipeline's adapter.
+	WholeGraph bool
 
 	State         store.Paths
 	CacheTTL      *time.Duration // overrides the config's
@@ -46,7 +48,7 @@ type Workspace struct {
 	Config   *project.Config   // nil with no rocky.toml
 	Pipeline *project.Pipeline // nil if there is none to choose
 	Adapter  *project.Adapter  // nil likewise
-	Models   *project.Models
+	Models   *project.Models   // of the whole graph; see Selects
 
 	SchemaFile    string // where rocky.schemas.json is, or would be
 	SchemaFileErr error  // see Options.KeepGoing
@@ -54,6 +56,7 @@ type Workspace struct {
 	Warnings      []string
 
 	opts    Options
+	parts   []part   // the pipeline's own comes first
 	homes   []string // where the schema file and the seed script are looked for
 	cached  cachedSchemas
 	written writtenSchemas
@@ -68,8 +71,7 @@ func Load(opts Options) (*Workspace, error) {
 		return nil, err
 	}
 	w := &Workspace{Config: config, opts: opts}
-	models, err := w.choose()
-	if err != nil {
+	if err := w.choose(); err != nil {
 		return nil, err
 	}
 	var schemas sync.WaitGroup
@@ -78,10 +80,10 @@ func Load(opts Options) (*Workspace, error) {
 		w.written = w.readWritten()
 		w.rank(time.Now())
 	})
-	w.Models, err = project.LoadModels(models)
+	err = w.readModels(opts.Overlay)
 	schemas.Wait()
 	if err != nil {
-		return nil, modelsError(models.Dir, err)
+		return nil, err
 	}
 	if w.SchemaFileErr != nil && !opts.KeepGoing {
 		return nil, w.SchemaFileErr
@@ -133,12 +135,10 @@ func (w *Workspace) cache() (_ schemacache.Cache, ok bool) {
 
 // ReloadModels reads the changed model files again.
 func (w *Workspace) ReloadModels(overlay project.Overlay, changed ...string) (*Workspace, error) {
-	models, err := w.Models.Reload(overlay, changed...)
-	if err != nil {
-		return nil, modelsError(w.Models.Dir, err)
-	}
 	next := *w
-	next.Models = models
+	if err := next.readModels(overlay, changed...); err != nil {
+		return nil, err
+	}
 	return &next, nil
 }
 

@@ -186,8 +186,8 @@ func TestChoiceOfPipelineAndModels(t *testing.T) {
 	for _, c := range []struct{ config, pipeline, dir, want string }{
 		{config("models/x_*.sql"), "", "", "p0: db0.main.x_1"},
 		{config("models/x_*.sql"), "", "audit", "p0: db0.main.z"},
-		{config("audit/**", "models/x_*.sql"), "", "", "p1: db1.main.y db1.main.x_1"},
-		{config("audit/**", "models/marts/**"), "", "", "p1: db1.main.y db1.main.x_1"},
+		{config("audit/**", "models/x_*.sql"), "", "", "p0: db0.main.z"},
+		{config("audit/**", "models/marts/**"), "", "models", "p1: db1.main.y db1.main.x_1"},
 		{config("models/**", "audit/**"), "", "audit", "p1: db1.main.z"},
 		{config("models/**", "audit/**"), "p1", "", "p1: db1.main.z"},
 		{config("other/**", "more/**"), "", "audit", "p0: db0.main.z"},

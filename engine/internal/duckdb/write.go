@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 
 	duck "github.com/duckdb/duckdb-go/v2"
@@ -33,8 +35,20 @@ func (c *conn) Write(ctx context.Context, statements ...string) (rows *int64, er
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return nil, context.Cause(ctx)
 	default:
-		return nil, explainWrite(ctx, err)
+		return nil, withLine(explainWrite(ctx, err))
 	}
+}
+
+// excerpt matches the quoted line and the caret that end DuckDB's message.
+var excerpt = regexp.MustCompile(`\n+LINE (\d+): .*\n *\^+`)
+
+func withLine(err error) error {
+	found := excerpt.FindStringSubmatch(err.Error())
+	if found == nil {
+		return err
+	}
+	line, _ := strconv.Atoi(found[1])
+	return &warehouse.LineError{Line: line, Message: strings.Replace(err.Error(), found[0], "", 1), Cause: err}
 }
 
 // inTransaction commits what work did unless it fails. The transaction does

@@ -67,6 +67,16 @@ type Scripter interface {
 	RunScript(ctx context.Context, script *text.File) ([]Loaded, error)
 }
 
+// LineError is a fault that the warehouse places on a line of a statement.
+type LineError struct {
+	Line    int // counted from 1
+	Message string
+	Cause   error
+}
+
+func (e *LineError) Error() string { return e.Message }
+func (e *LineError) Unwrap() error { return e.Cause }
+
 // ErrNotFound matches an error in which the warehouse itself says that an
 // object does not exist. No other failure may be read as absence.
 var ErrNotFound = errors.New("not found")
