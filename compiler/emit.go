@@ -41,9 +41,12 @@ func (s *Snapshot) Query(m *Model) (string, error) {
 			return "", fmt.Errorf("`%s` reads the ephemeral model `%s`, and ephemeral models are not supported by this release", m.Name, upstream.Name)
 		}
 		routed := s.relation(upstream)
+		if read.Argument {
+			routed = "'" + strings.ReplaceAll(routed, "'", "''") + "'"
+		}
 		// The written name stays as an alias, so the columns that it qualifies still resolve.
 		if aliased[read] = read.Aliasable && read.Alias.Name.Name == ""; aliased[read] {
-			routed += " AS " + read.In(tree.Source)
+			routed += " AS " + s.dialect.Identifier(read.Name().Name)
 		}
 		edits = append(edits, text.Edit{Span: read.Span, Text: routed})
 	}

@@ -131,12 +131,22 @@ func (s *Snapshot) inCatalog(models []int, catalog string) []int {
 	})
 }
 
-// suspectTypo reports an unknown table whose name is nearly a model's.
+// suspectTypo reports an unknown table whose name is nearly that of a model, or
+// of an earlier CTE that nothing reads.
 func (s *Snapshot) suspectTypo(m *Model, read *syntax.Table) {
 	written := read.Name().Name
-	// Two edits can turn any very short name into any other.
-	if meant := s.names.nearest(written, m.Name); meant != "" && len(written) > 2 {
-		m.fault(diag.MisspeltModel, m.unit.locate(read.Span), "`"+written+"` is neither a model nor a known table",
+	if len(written) <= 2 {
+		return // two edits can turn it into any other short name
+	}
+	meant := text.NearestWithin(written, func(yield func(string) bool) {
+		for _, cte := range m.unit.tree.Unread {
+			if cte.Query.End <= read.Start && cte.Name.Key() != read.Name().Key() && !yield(cte.Name.Name) {
+				return
+			}
+		}
+	}, 2)
+	if meant = cmp.Or(meant, s.names.nearest(written, m.Name)); meant != "" {
+		m.fault(diag.MisspeltModel, m.unit.locate(read.Span), "`"+written+"` is not a model, a CTE or a known table",
 			diag.DidYouMean(meant)+" If it is a table, qualify it with its schema")
 	}
 }

@@ -43,7 +43,8 @@ func (s *Snapshot) SymbolAt(ctx context.Context, m *Model, offset uint32) (*Symb
 	var found *check.Use
 	env.Observe = func(use check.Use) {
 		use.Span = m.unit.locate(use.Span).Span
-		if use.Contains(offset) || found == nil && use.End == offset {
+		// A star's span holds the names of its EXCLUDE list, which are seen first.
+		if use.Contains(offset) && (found == nil || !found.Contains(offset)) || found == nil && use.End == offset {
 			found = &use
 		}
 	}

@@ -49,6 +49,7 @@ type typePair struct{ from, to string }
 // catalog is the parsed form of a generated table.
 type catalog struct {
 	keywords  map[string]KeywordClass
+	needsAs   map[string]bool
 	typeNames map[string]string
 	implicit  map[typePair]bool
 	common    map[typePair]string
@@ -57,6 +58,9 @@ type catalog struct {
 
 // Keyword classifies a folded word.
 func (c *catalog) Keyword(word string) KeywordClass { return c.keywords[word] }
+
+// NeedsAs reports whether a folded word, though a name elsewhere, is a column's alias only after AS.
+func (c *catalog) NeedsAs(word string) bool { return c.needsAs[word] }
 
 // TypeName returns the engine's own name for a folded type name, or "".
 func (c *catalog) TypeName(name string) string { return c.typeNames[name] }
@@ -86,6 +90,7 @@ var (
 func readCatalog(rows string) *catalog {
 	c := &catalog{
 		keywords:  map[string]KeywordClass{},
+		needsAs:   map[string]bool{},
 		typeNames: map[string]string{},
 		implicit:  map[typePair]bool{},
 		common:    map[typePair]string{},
@@ -106,6 +111,8 @@ func (c *catalog) add(row []string) {
 		if class := keywordClasses[row[2]]; c.keywords[name] == NotKeyword || class < c.keywords[name] {
 			c.keywords[name] = class
 		}
+	case "needs_as":
+		c.needsAs[name] = true
 	case "type":
 		c.typeNames[name] = row[2]
 	case "cast":

@@ -24,7 +24,7 @@ type Dialect struct {
 	// Exact is true when the tables are this warehouse's own. When it is false
 	// they are borrowed, so no type is inferred and no syntax error is certain.
 	Exact bool
-	// Quote delimits an identifier.
+	// Quote delimits the identifiers that we write.
 	Quote byte
 	// OneCatalog is true if a connection sees a single catalog.
 	OneCatalog bool

@@ -7,6 +7,7 @@ import (
 	"rockygo/compiler/internal/syntax"
 	"rockygo/compiler/internal/types"
 	"rockygo/internal/dialect"
+	"rockygo/internal/text"
 )
 
 func (c *checker) call(s *scope, call *syntax.Call) value {
@@ -48,10 +49,18 @@ func (c *checker) receiver(s *scope, call *syntax.Call) (args []value, builtIn b
 	case "main", "system", "pg_catalog":
 		return nil, true
 	}
-	if c.lookup(s, call.Qualifier).certainty == present {
+	if found := c.lookup(s, call.Qualifier).certainty; found == present || found == absent && c.misspeltReceiver(s, call) {
 		return []value{c.expr(s, &syntax.Name{Parts: call.Qualifier})}, true
 	}
 	return nil, false
+}
+
+// misspeltReceiver reports whether a built-in's qualifier is nearly a column, and so hardly a schema.
+func (c *checker) misspeltReceiver(s *scope, call *syntax.Call) bool {
+	if c.silent() || !c.Dialect.Exact || c.Dialect.Function(call.Function.Key()) == nil || s.selecting() == nil {
+		return false
+	}
+	return text.Nearest(call.Qualifier[len(call.Qualifier)-1].Name, columnNames(s.selecting().relations, nil)) != ""
 }
 
 func (c *checker) arguments(s *scope, call *syntax.Call) []value {

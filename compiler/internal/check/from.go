@@ -1,6 +1,10 @@
 package check
 
 import (
+	"slices"
+	"strings"
+
+	"rockygo/compiler/internal/diag"
 	"rockygo/compiler/internal/syntax"
 	"rockygo/compiler/internal/types"
 	"rockygo/internal/dialect"
@@ -79,14 +83,19 @@ func (c *checker) tableFunction(function *syntax.TableFunction, outer *scope) *r
 	call, s := function.Call, &scope{outer: outer}
 	name := call.Function.Key()
 	r := &relation{kind: "function", origin: call.Function.Name, schema: Unknown}
-	if name != "unnest" && name != "range" && name != "generate_series" || !c.Dialect.Exact {
+	switch {
+	case name == "query":
+		c.report(diag.Unsupported, call.Function.Span, "looking into the text of query() is not supported by this release",
+			"qualify the models that it reads, and list them in `depends_on`")
+		fallthrough
+	case !c.Dialect.Exact, !slices.Contains([]string{"unnest", "range", "generate_series", "json_each", "json_tree"}, name):
 		for _, arg := range call.Args {
 			c.quietly(s, arg.X)
 		}
 		return c.aliased(r, function.Alias)
 	}
 	args := c.arguments(s, call)
-	if name == "unnest" && len(args) != 1 {
+	if name == "unnest" && len(args) != 1 || strings.HasPrefix(name, "json_") {
 		return c.aliased(r, function.Alias)
 	}
 	var list *types.Type
@@ -99,7 +108,7 @@ func (c *checker) tableFunction(function *syntax.TableFunction, outer *scope) *r
 	switch alias := function.Alias.Name; {
 	case alias.Name == "" || function.Alias.Columns != nil:
 	case function.Ordinality:
-		r.firstAlso = alias.Key()
+		return c.aliased(r, function.Alias) // DuckDB's name for it then depends on how it is selected
 	default:
 		r.firstAlso, name = name, alias.Name
 	}

@@ -12,7 +12,11 @@ func (c *checker) join(join *syntax.Join, outer *scope) []*relation {
 		count := len(left)
 		both := &scope{outer: outer, relations: append(left, right...)}
 		c.exprs(both, step.On)
+		before := len(c.findings)
 		keys := c.joinKeys(step, left, right)
+		for _, r := range right {
+			r.misjoined = r.misjoined || len(c.findings) > before
+		}
 		switch step.Kind {
 		case syntax.Inner, syntax.Semi:
 			c.prove(both, step.On)

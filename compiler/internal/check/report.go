@@ -1,10 +1,12 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"rockygo/compiler/internal/diag"
 	"rockygo/compiler/internal/syntax"
@@ -37,9 +39,9 @@ func (c *checker) verdicts() []diag.Finding {
 	c.root.markRead()
 	verdicts := make([]diag.Finding, len(c.findings))
 	for i, f := range c.findings {
-		if verdicts[i] = f.Finding; !f.within.read && f.Code != diag.MaybeNotInSource {
+		if verdicts[i] = f.Finding; !f.within.read && f.Code[0] == 'E' {
 			verdicts[i].Code = diag.UnresolvedInIdleCTE
-			verdicts[i].Message += "; nothing reads the CTE `" + f.within.name + "`, so the model still builds"
+			verdicts[i].Message += "; nothing reads the CTE `" + f.within.name + "`, so this does not stop a build"
 		}
 	}
 	slices.SortStableFunc(verdicts, func(a, b diag.Finding) int { return int(a.Start) - int(b.Start) })
@@ -77,7 +79,7 @@ func (c *checker) missingColumn(id syntax.Ident, relations []*relation, s *scope
 		return
 	}
 	meant := text.Nearest(id.Name, columnNames(relations, s))
-	help := diag.DidYouMean(meant)
+	help := cmp.Or(diag.DidYouMean(meant), c.quotingHelp(id))
 	if len(relations) == 0 {
 		c.report(diag.NotInQuery, id.Span, fmt.Sprintf("column `%s` does not exist: the query reads no table here", id.Name), help)
 		return
@@ -99,6 +101,24 @@ func (c *checker) missingColumn(id syntax.Ident, relations []*relation, s *scope
 		code = diag.NotInModel
 	}
 	c.report(code, id.Span, message, help)
+}
+
+// quotingHelp notices text that was meant as a string.
+func (c *checker) quotingHelp(id syntax.Ident) string {
+	if first, _ := utf8.DecodeRuneInString(id.In(c.tree.Source)); strings.ContainsRune(`"‘“`, first) {
+		return "if this is text, write it in straight single quotes: '" + strings.Trim(id.Name, "‘’“”") + "'"
+	}
+	return ""
+}
+
+// missingField reports a name that a known struct does not have.
+func (c *checker) missingField(id syntax.Ident, of Column) {
+	fields := &Schema{}
+	for _, field := range of.Type.Fields() {
+		fields.add(NewColumn(field.Name, nil, false))
+	}
+	fields.doubt = (&relation{input: of.From, schema: Unknown}).doubt()
+	c.missingColumn(id, []*relation{{kind: "struct", origin: of.Name, schema: fields}}, nil)
 }
 
 // doubted returns a source behind the relations that may have the column after all.
@@ -175,7 +195,7 @@ func (r *relation) describe() string {
 
 // ambiguous reports a bare name that fits several columns.
 func (c *checker) ambiguous(id syntax.Ident, first slot, rivals []slot) {
-	if c.silent() {
+	if c.silent() || slices.ContainsFunc(rivals, func(at slot) bool { return at.relation.misjoined }) {
 		return
 	}
 	var places, spellings []string

@@ -178,6 +178,10 @@ func (c *checker) name(s *scope, name *syntax.Name) (column Column, found meanin
 	}
 	c.observeColumn(id, column)
 	for _, field := range name.Parts[found.part+1:] {
+		if column.Type.Kind() == types.StructKind && column.Type.Field(field.Name) == nil {
+			c.missingField(field, column)
+			return unknown, found, false
+		}
 		column = NewColumn(field.Name, column.Type.Field(field.Name), false)
 		c.observeColumn(field, column)
 	}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"rockygo/compiler/internal/syntax"
 )
@@ -21,6 +22,8 @@ type relation struct {
 
 	// optional is true on the side of an outer join that may be all NULL.
 	optional bool
+	// misjoined is true if its USING list has a mistake, so nobody knows which columns are merged.
+	misjoined bool
 	// proven holds the columns that a condition has shown not to be NULL.
 	proven map[int]bool
 	// merged holds the columns that USING or NATURAL has joined into one.
@@ -127,8 +130,8 @@ func mayHide(relations []*relation, key string) bool {
 // an alias also answers to its schema and catalog.
 func (r *relation) answersTo(qualifier []syntax.Ident) bool {
 	last := len(qualifier) - 1
-	if r.key != qualifier[last].Key() {
-		return false
+	if key := qualifier[last].Key(); r.key != key {
+		return r.key == "" && last == 0 && strings.HasPrefix(key, "unnamed_subquery") // DuckDB's own name for it
 	}
 	if last == 0 {
 		return true

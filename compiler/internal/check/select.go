@@ -24,7 +24,10 @@ func (c *checker) selectBody(body *syntax.Select, orderBy []syntax.Expr, outer *
 		c.sortKey(s, key)
 	}
 	for _, window := range body.Windows {
-		c.window(s, window)
+		// The engine binds a named window only where it is used.
+		if c.tree.UsedWindows[window.Name.Key()] {
+			c.window(s, window)
+		}
 	}
 	c.exprs(s, body.Having, body.Qualify)
 	if s.subtotals = false; body.GroupBy != nil {

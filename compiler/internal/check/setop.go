@@ -6,6 +6,7 @@ import (
 )
 
 func (c *checker) setOperation(op *syntax.SetOperation, orderBy []syntax.Expr, outer *scope, anchored func(*Schema)) *Schema {
+	before := len(c.findings)
 	output := c.body(op.First, outer)
 	branches := []*Schema{output}
 	for i, branch := range op.Rest {
@@ -24,7 +25,8 @@ func (c *checker) setOperation(op *syntax.SetOperation, orderBy []syntax.Expr, o
 			output = c.combineByPosition(branch.Op, output, right)
 		}
 	}
-	if orderBy != nil {
+	// A branch with a misspelt column may be the one that a sort key means.
+	if orderBy != nil && len(c.findings) == before {
 		c.sortSet(op, orderBy, output, branches, outer)
 	}
 	return output
@@ -74,7 +76,7 @@ func (c *checker) combineByName(left, right *Schema) *Schema {
 }
 
 // sortSet checks the ORDER BY of a set operation. DuckDB takes a name from any
-// branch, and any expression that a branch selects, so only a bare name that no
+// branch, and any expression that a branch selects, so only a name that no
 // branch mentions is certain to be wrong.
 func (c *checker) sortSet(op *syntax.SetOperation, keys []syntax.Expr, output *Schema, branches []*Schema, outer *scope) {
 	s := &scope{outer: outer, relations: []*relation{{schema: output, kind: "set operation"}}}
@@ -88,8 +90,8 @@ func (c *checker) sortSet(op *syntax.SetOperation, keys []syntax.Expr, output *S
 		}
 	}
 	for _, key := range keys {
-		if id, bare := bareName(key); bare && !open && !selected[id.Key()] {
-			c.expr(s, key)
+		if name, ok := key.(*syntax.Name); ok && !open && !selected[name.Parts[len(name.Parts)-1].Key()] {
+			c.missingColumn(name.Parts[len(name.Parts)-1], s.relations, nil)
 		} else {
 			c.quietly(s, key)
 		}

@@ -18,7 +18,7 @@ func (c *checker) star(s *scope, star *syntax.Star) {
 			output.Open = true
 			break
 		}
-		if output.Open = output.Open || r.schema.Open; output.doubt == nil {
+		if output.Open = output.Open || r.schema.Open || r.misjoined; output.doubt == nil {
 			output.doubt = r.doubt()
 		}
 		added = modifiers.expand(slices.Grow(added, len(r.schema.Columns)), s, r, star.Qualifier == nil)

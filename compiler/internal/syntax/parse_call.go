@@ -69,7 +69,7 @@ func (p *parser) argument(call *Call) (arg Item) {
 	switch {
 	case p.atArrowLambda(call):
 		arg.X = p.lambda()
-	case p.atQuery(0) && !p.at("("):
+	case p.atQuery(0) && !p.at("(") && !p.at("from"): // "f( FROM" is a call being typed
 		query := p.query()
 		arg.X = &Subquery{query.node, ScalarSubquery, query}
 	default:
@@ -112,17 +112,25 @@ func (p *parser) over() *Window {
 	if p.at("(") {
 		return p.window()
 	}
-	p.name()
+	p.useWindow()
 	return &Window{}
+}
+
+func (p *parser) useWindow() {
+	if p.windows == nil {
+		p.windows = map[string]bool{}
+	}
+	p.windows[p.name().Key()] = true
 }
 
 func (p *parser) window() *Window {
 	window := &Window{}
 	p.enclosed("(", func() {
-		if p.tok.isName() && !p.at("partition", "by") && !p.atFrame() {
-			p.advance() // the window that this one extends
+		if p.tok.isName() && !p.at("partition") && !p.atFrame() {
+			p.useWindow() // the one that this extends
 		}
-		if p.accept("partition", "by") {
+		if p.accept("partition") {
+			p.expect("by")
 			window.PartitionBy = p.exprs()
 		}
 		if p.accept("order") {

@@ -1,6 +1,10 @@
 package syntax
 
-import "strings"
+import (
+	"strings"
+
+	"rockygo/internal/dialect"
+)
 
 // fromList parses relations separated by commas, which bind less tightly than JOIN.
 func (p *parser) fromList() From {
@@ -132,20 +136,21 @@ func (p *parser) unaliasedRelation() (From, *Alias) {
 		return derived, &derived.Alias
 	case p.at("("):
 		return p.nestedJoin()
-	case p.tok.kind == tokenString:
+	case p.atFile():
 		p.advance()
 		file := &File{node: p.since(start)}
 		return file, &file.Alias
-	case !p.tok.isName() && !p.atCall():
+	case !p.tok.isName() && !p.atCall() && p.tok.kind != tokenString:
 		return p.bad("a table"), nil
 	}
 	parts := p.dotted()
 	if p.at("(") {
 		function := &TableFunction{Call: p.call(start, parts), Ordinality: p.accept("with", "ordinality")}
 		function.node = p.since(start)
+		p.argumentReads(function.Call)
 		return function, &function.Alias
 	}
-	table := p.table(start, parts)
+	table := p.table(p.since(start), parts)
 	table.Aliasable = true
 	return table, &table.Alias
 }
@@ -162,35 +167,62 @@ func (p *parser) nestedJoin() (From, *Alias) {
 	return nested, &nested.Alias
 }
 
-// table makes a Table and resolves it to a CTE, or else records it as a read.
-func (p *parser) table(start uint32, parts []Ident) *Table {
-	table := &Table{node: p.since(start), Parts: parts}
-	visible := p.ctes[table.Name().Key()]
-	switch {
-	case len(visible) > 0 && (len(parts) == 1 || len(parts) == 2 && parts[0].Key() == "recurring"):
-		table.CTE = visible[len(visible)-1]
-	case len(parts) > 3:
-		p.fail(table.Span, "`"+table.In(p.src)+"` has too many parts", "a table's full name is catalog.schema.table")
-	default:
-		p.reads = append(p.reads, table)
+// argumentReads records the tables that a function is given by name.
+func (p *parser) argumentReads(call *Call) {
+	if name := call.Function.Key(); name != "query_table" && name != "histogram" && name != "histogram_values" || call.Args == nil {
+		return
 	}
-	return table
+	args := call.Args[:1]
+	if list, ok := args[0].X.(*Call); ok && list.Function.Name == "list_value" {
+		args = list.Args
+	}
+	for _, arg := range args {
+		var parts []Ident
+		switch x := arg.X.(type) {
+		case *Name:
+			parts = x.Parts
+		case *Literal:
+			if x.Kind == String {
+				parts = parseWhole(x.Value, p.dialect, (*parser).labels)
+			}
+		}
+		if parts != nil {
+			p.table(node{arg.X.Pos()}, parts).Argument = true
+		}
+	}
+}
+
+// labels parses a dotted name in which any word is a name.
+func (p *parser) labels() []Ident {
+	if !p.tok.isLabel() {
+		return nil
+	}
+	return p.dotted()
+}
+
+// atFile reports whether a path is next. A string that is a plain name means a table.
+func (p *parser) atFile() bool {
+	return p.tok.kind == tokenString && !dialect.IsPlain(unquote(p.tok.In(p.src)))
 }
 
 // bareTable parses a table's name in a place that allows no alias.
 func (p *parser) bareTable() From {
 	start := p.tok.Start
 	switch {
-	case p.tok.kind == tokenString:
+	case p.atFile():
 		p.advance()
 		return &File{node: p.since(start)}
-	case p.tok.isName():
-		return p.table(start, p.dotted())
+	case p.tok.isName(), p.tok.kind == tokenString:
+		parts := p.dotted()
+		return p.table(p.since(start), parts)
 	}
 	return p.bad("a table")
 }
 
 func (p *parser) alias() (alias Alias) {
+	if p.tok.isName() {
+		p.bareAlias = p.tok
+	}
 	if p.accept("as") || p.tok.isName() {
 		alias.Name = p.name()
 		if p.at("(") {

@@ -237,10 +237,15 @@ func (p *parser) selection(start uint32, x Expr) Expr {
 	if p.at("[") {
 		return p.subscript(start, x)
 	}
+	named := p.isMember(1)
 	p.advance()
 	if p.at("*") { // the fields of a struct
 		p.star(start, nil)
 		return p.lowered(start, "unnest", x)
+	}
+	if !named && p.tok.kind != tokenString {
+		p.expected("a name")
+		return &Field{node: p.since(start), X: x}
 	}
 	name := p.label()
 	if p.at("(") { // x.f(y) is f(x, y)

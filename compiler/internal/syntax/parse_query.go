@@ -52,59 +52,6 @@ func (p *parser) parenthesizedQuery() *Query {
 	return query
 }
 
-// with parses the CTEs and brings each into scope: after its own query, or
-// before it under RECURSIVE.
-func (p *parser) with() (ctes []*CTE) {
-	recursive := !p.at("recursive", "as") && p.accept("recursive")
-	for more := true; more; more = p.accept(",") && p.tok.isName() {
-		cte := &CTE{Name: p.name(), Recursive: recursive}
-		if p.at("(") && !p.atQuery(1) {
-			cte.Columns = p.names()
-		}
-		if p.accept("using", "key") && p.at("(") {
-			p.skip()
-		}
-		p.expect("as")
-		_ = p.accept("materialized") || p.accept("not", "materialized")
-		if recursive {
-			p.enterCTE(cte)
-		}
-		cte.Query = p.parenthesizedQuery()
-		if !recursive {
-			p.enterCTE(cte)
-		}
-		ctes = append(ctes, cte)
-	}
-	if p.tok.isName() && p.peek(1).word == "as" {
-		p.fail(p.tok.Span, "expected `,` before the CTE "+p.describe(p.tok), "separate CTEs with commas")
-		ctes = append(ctes, p.moreCTEs()...)
-	}
-	return ctes
-}
-
-// moreCTEs reads on after a forgotten comma, so the main query is not lost.
-func (p *parser) moreCTEs() []*CTE {
-	defer p.unnest()
-	if !p.nest() {
-		return nil
-	}
-	return p.with()
-}
-
-func (p *parser) enterCTE(cte *CTE) {
-	if p.ctes == nil {
-		p.ctes = map[string][]*CTE{}
-	}
-	p.ctes[cte.Name.Key()] = append(p.ctes[cte.Name.Key()], cte)
-}
-
-func (p *parser) leaveCTEs(ctes []*CTE) {
-	for _, cte := range ctes {
-		shadowed := p.ctes[cte.Name.Key()]
-		p.ctes[cte.Name.Key()] = shadowed[:len(shadowed)-1]
-	}
-}
-
 func (p *parser) intersection() Body { return p.setOperation(p.simpleQuery, "intersect") }
 
 func (p *parser) setOperation(operand func() Body, operators ...string) Body {
@@ -201,9 +148,10 @@ func (p *parser) selectBody() *Select {
 	s.Having = p.condition("having")
 	if p.accept("window") {
 		p.list(func() {
-			p.name()
+			name := p.name()
 			p.expect("as")
-			s.Windows = append(s.Windows, p.window())
+			window := p.window()
+			window.Name, s.Windows = name, append(s.Windows, window)
 		})
 		p.endClause()
 	}
@@ -256,9 +204,19 @@ func (p *parser) item() Item {
 	if p.accept("as") {
 		item.Alias = p.label()
 	} else if p.tok.isName() {
-		item.Alias = p.ident()
+		item.Alias = p.aliasWithoutAs()
 	}
 	return item
+}
+
+func (p *parser) aliasWithoutAs() Ident {
+	switch p.bareAlias = p.tok; {
+	case p.peek(1).word == "." || p.peek(1).word == "(" && p.tok.misspells() == "":
+		p.fail(p.tok.Span, "expected `,` before "+p.describe(p.tok), "separate the items of a list with commas")
+	case p.dialect.Exact && p.dialect.NeedsAs(p.tok.word):
+		p.fail(p.tok.Span, "the keyword "+p.describe(p.tok)+" cannot be an alias by itself", "write `AS "+p.tok.In(p.src)+"`")
+	}
+	return p.ident()
 }
 
 func (p *parser) atPrefixAlias() bool { return p.peek(1).word == ":" && p.tok.isName() }

@@ -26,7 +26,11 @@ type parser struct {
 	inPivot  bool
 	err      *Error
 	ctes     map[string][]*CTE // by key; the last is the one in scope
+	defined  []*CTE
 	reads    []*Table
+	windows  map[string]bool
+	// bareAlias is the last token that was taken for an alias without AS, or nil.
+	bareAlias *token
 }
 
 // tokenBuffers spares an allocation per file, several times the file's size.
@@ -54,7 +58,8 @@ func Parse(src string, start uint32, d *dialect.Dialect) *Tree {
 			p.recoverReads()
 		}
 		slices.SortFunc(p.reads, func(a, b *Table) int { return int(a.Start) - int(b.Start) })
-		tree.Error, tree.Comments, tree.Reads = p.err, p.comments, p.reads
+		tree.Error, tree.Comments, tree.Reads, tree.UsedWindows = p.err, p.comments, p.reads, p.windows
+		tree.Unread = slices.DeleteFunc(p.defined, func(cte *CTE) bool { return len(cte.reads) > 0 })
 	})
 	return tree
 }
@@ -248,10 +253,18 @@ func (p *parser) names() (names []Ident) {
 	return names
 }
 
+// isMember reports whether the token n ahead, which follows a dot, is a name. In
+// "t. FROM" the name has yet to be typed, and the clause is worth keeping.
+func (p *parser) isMember(n int) bool {
+	tok := p.peek(n)
+	startsClause := tok.word == "from" || tok.word == "where" || p.peek(n+1).word == "by"
+	return tok.isLabel() && (!startsClause || tok.Start == p.peek(n-1).End)
+}
+
 // dotted parses a.b.c from its first part, which the caller has checked. It stops before ".*".
 func (p *parser) dotted() []Ident {
 	count := 1
-	for p.peek(2*count-1).word == "." && p.peek(2*count).isLabel() {
+	for p.peek(2*count-1).word == "." && p.isMember(2*count) {
 		count++
 	}
 	parts := make([]Ident, count)

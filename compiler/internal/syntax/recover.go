@@ -29,7 +29,11 @@ func (p *parser) expected(what string) {
 }
 
 func (p *parser) unexpected() {
-	if p.err == nil {
+	switch {
+	case p.err != nil:
+	case p.tok.kind == tokenWord && p.atClauseEnd() && !p.at("select"):
+		p.fail(p.tok.Span, "unexpected "+p.describe(p.tok), "clauses go in the order SELECT, FROM, WHERE, GROUP BY, HAVING, QUALIFY, ORDER BY, LIMIT")
+	default:
 		p.blame("unexpected " + p.describe(p.tok))
 	}
 }
@@ -46,16 +50,25 @@ func (p *parser) blame(message string) {
 		p.fail(p.tok.Span, message, "models are plain SQL, without Jinja: read another model by its name")
 		return
 	}
-	for _, suspect := range []*token{&p.tokens[max(p.index-1, 0)], p.tok} {
-		if suspect.kind != tokenWord || !suspect.isName() || len(suspect.word) < 3 {
-			continue
-		}
-		if meant := text.NearestWithin(suspect.word, slices.Values(clauseWords), 1); meant != "" {
+	suspects := []*token{p.tok}
+	if p.index > 0 && p.bareAlias == &p.tokens[p.index-1] {
+		suspects = []*token{p.bareAlias, p.tok}
+	}
+	for _, suspect := range suspects {
+		if meant := suspect.misspells(); meant != "" {
 			p.fail(suspect.Span, p.describe(suspect)+" is not a keyword", "did you mean `"+strings.ToUpper(meant)+"`?")
 			return
 		}
 	}
 	p.fail(p.tok.Span, message, "")
+}
+
+// misspells returns the clause keyword that a word is one edit from, or "".
+func (t *token) misspells() string {
+	if t.kind != tokenWord || !t.isName() || len(t.word) < 3 {
+		return ""
+	}
+	return text.NearestWithin(t.word, slices.Values(clauseWords), 1)
 }
 
 // describe quotes a token for a message, cut to one short line.

@@ -105,7 +105,7 @@ func (s *scanner) next() tokenKind {
 	case c == '\'':
 		s.quoted("string", false)
 		return tokenString
-	case c == '"', c == s.dialect.Quote:
+	case c == '"', c == '`':
 		s.quoted("quoted name", false)
 		return tokenQuoted
 	case c == '$', c == '?':

@@ -25,6 +25,10 @@ type Tree struct {
 	// Reads lists the tables that are not CTEs, in source order. In a tree with
 	// an Error it also holds those that recovery skipped.
 	Reads []*Table
+	// Unread lists the CTEs that nothing reads.
+	Unread []*CTE
+	// UsedWindows holds the key of each window that something refers to.
+	UsedWindows map[string]bool
 }
 
 // Error is a syntax error.
@@ -68,6 +72,8 @@ type CTE struct {
 	Query   *Query
 	// Recursive is true under WITH RECURSIVE, whether or not it reads itself.
 	Recursive bool
+
+	reads []*Table
 }
 
 // Body is a *Select, *Values, *SetOperation, *Query, *Inspection or *Bad.
@@ -103,6 +109,7 @@ type Grouping struct {
 
 // Window is a window definition, inline or from a WINDOW clause.
 type Window struct {
+	Name        Ident // in a WINDOW clause
 	PartitionBy []Expr
 	OrderBy     []Expr
 	Bounds      []Expr // the offsets of the frame
@@ -151,6 +158,8 @@ type Table struct {
 	CTE   *CTE // the CTE that the name means, or nil
 	// Aliasable is false where the grammar allows no alias, as in TABLE t.
 	Aliasable bool
+	// Argument is true where a function takes the name as text, as in query_table('t').
+	Argument bool
 }
 
 // Name returns the last part of the name.

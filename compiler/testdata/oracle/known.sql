@@ -85,7 +85,7 @@ select list_transform(genres, lambda g, i: i + pages) as a, unnest(genres) as ge
 select title, genre from books, unnest(genres) as g(genre);
 select * from range(3), generate_series(1, 2) as s, unnest(['a']) with ordinality;
 select b, raw.members from books b, raw.members;
-select range, r.range as again, r, u.* from range(3) r, unnest([r]) with ordinality u;
+select range, r.range as again, r, u.* from range(3) r, unnest([r]) with ordinality u(v, n);
 select fine from books join by (type left) loans using (book_id);
 select rowid from books;
 select 1_000 as a, 1e3 as b, .5 as c, -2147483648 as d, 3000000000 as e, $$it's$$ as f, 'a'
@@ -93,3 +93,8 @@ select 1_000 as a, 1e3 as b, .5 as c, -2147483648 as d, 3000000000 as e, $$it's$
 select ((select 1) + 2) as a, ((select 1) union (select 1)) as b, array(select title from books) as c;
 select title from books using sample 2 rows order by title offset 1 fetch first 1 row only;
 select title from books tablesample reservoir(50%) repeatable (1) limit 50%;
+with recursive books as (select book_id, 1 as level from books union all select book_id, level + 1 from books where level < 2) select * from books;
+with recursive books as (select title from books) select * from books;
+select `title`, unnamed_subquery.pages as `page count` from (select * from 'books');
+select title from books window unused as (partition by nothing);
+select pages value, b.pages name, b.pages as month from books b;

@@ -23,3 +23,6 @@ select * from books where pages in ();
 select * rename (absent as other) from books;
 select 1 as from, 2 as "select", 3 as 'three';
 select * from books, order by 1,;
+with few as (select 1 as n) select n from query_table('few');
+select * from unnest([1]) with ordinality u;
+select t . order from (select 1 as "order") t;

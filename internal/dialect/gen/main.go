@@ -15,9 +15,12 @@ import (
 	"github.com/duckdb/duckdb-go/v2"
 )
 
-// listings are the rows that the engine's catalog states outright.
+// listings are the rows that one query each can give.
 var listings = []string{
 	`SELECT concat_ws(e'\t', 'keyword', keyword_name, keyword_category) FROM duckdb_keywords()`,
+	`SELECT concat_ws(e'\t', 'needs_as', keyword_name) FROM duckdb_keywords()
+	WHERE keyword_category IN ('unreserved', 'column_name')
+		AND (json_serialize_sql('SELECT x ' || keyword_name || ' FROM t') ->> 'error')::BOOLEAN`,
 	`SELECT concat_ws(e'\t', 'type', lower(type_name), if(type_name = 'JSON', 'JSON', logical_type)) FROM duckdb_types()`,
 	`SELECT concat_ws(e'\t', function_type, lower(function_name), coalesce(macro_definition, return_type, 'ANY'),
 		coalesce(varargs, '-'),

@@ -1,0 +1,106 @@
+package syntax
+
+import "rockygo/internal/text"
+
+// with parses the CTEs and brings each into scope: after its own query, or
+// before it under RECURSIVE.
+func (p *parser) with() (ctes []*CTE) {
+	recursive := !p.at("recursive", "as") && p.accept("recursive")
+	for more := true; more; more = p.accept(",") && p.tok.isName() {
+		cte := &CTE{Name: p.name(), Recursive: recursive}
+		if p.at("(") && !p.atQuery(1) {
+			cte.Columns = p.names()
+		}
+		if p.accept("using", "key") && p.at("(") {
+			p.skip()
+		}
+		p.expect("as")
+		_ = p.accept("materialized") || p.accept("not", "materialized")
+		if recursive {
+			p.enterCTE(cte)
+		}
+		cte.Query = p.parenthesizedQuery()
+		if recursive {
+			p.confineRecursion(cte)
+		} else {
+			p.enterCTE(cte)
+		}
+		ctes = append(ctes, cte)
+	}
+	if p.tok.isName() && p.peek(1).word == "as" {
+		p.fail(p.tok.Span, "expected `,` before the CTE "+p.describe(p.tok), "separate CTEs with commas")
+		ctes = append(ctes, p.moreCTEs()...)
+	}
+	return ctes
+}
+
+// moreCTEs reads on after a forgotten comma, so the main query is not lost.
+func (p *parser) moreCTEs() []*CTE {
+	defer p.unnest()
+	if !p.nest() {
+		return nil
+	}
+	return p.with()
+}
+
+func (p *parser) enterCTE(cte *CTE) {
+	if p.ctes == nil {
+		p.ctes = map[string][]*CTE{}
+	}
+	p.ctes[cte.Name.Key()] = append(p.ctes[cte.Name.Key()], cte)
+	p.defined = append(p.defined, cte)
+}
+
+func (p *parser) leaveCTEs(ctes []*CTE) {
+	for _, cte := range ctes {
+		shadowed := p.ctes[cte.Name.Key()]
+		p.ctes[cte.Name.Key()] = shadowed[:len(shadowed)-1]
+	}
+}
+
+// confineRecursion corrects the reads that a recursive CTE's query made of its
+// own name. Only the right side of its final UNION sees the CTE; elsewhere the
+// name means what it does outside, which is often a table.
+func (p *parser) confineRecursion(cte *CTE) {
+	recursive, own := recursiveTerm(cte.Query), cte.reads
+	cte.reads = nil
+	visible := p.ctes[cte.Name.Key()]
+	for _, table := range own {
+		if !recursive.Contains(table.Start) {
+			p.resolve(table, visible[:len(visible)-1])
+		}
+	}
+}
+
+func recursiveTerm(body Body) text.Span {
+	switch body := body.(type) {
+	case *Query:
+		return recursiveTerm(body.Body)
+	case *SetOperation:
+		if last := body.Rest[len(body.Rest)-1]; last.Op == "union" {
+			return last.Body.Pos()
+		}
+	}
+	return text.Span{}
+}
+
+// table makes a Table and resolves it.
+func (p *parser) table(at node, parts []Ident) *Table {
+	table := &Table{node: at, Parts: parts}
+	p.resolve(table, p.ctes[table.Name().Key()])
+	return table
+}
+
+// resolve binds a table to the innermost of the CTEs that have its name, or else records it as a read.
+func (p *parser) resolve(table *Table, visible []*CTE) {
+	table.CTE = nil
+	switch parts := table.Parts; {
+	case len(visible) > 0 && (len(parts) == 1 || len(parts) == 2 && parts[0].Key() == "recurring"):
+		table.CTE = visible[len(visible)-1]
+		table.CTE.reads = append(table.CTE.reads, table)
+	case len(parts) > 3:
+		p.fail(table.Span, "`"+table.In(p.src)+"` has too many parts", "a table's full name is catalog.schema.table")
+	default:
+		p.reads = append(p.reads, table)
+	}
+}
