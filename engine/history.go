@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"rockygo/engine/internal/history"
+	"rockygo/internal/workspace"
 )
 
 type (
@@ -48,7 +49,7 @@ func (e *Engine) History(ctx context.Context, query HistoryQuery) (runs []*RunRe
 	if err == nil && len(runs) == 0 && query.Model != "" && query.Since.IsZero() {
 		// A model that never ran has an empty history; a misspelled one has none.
 		if _, snapshot, loadErr := e.load(ctx, Request{}); loadErr == nil && snapshot.Model(query.Model) == nil {
-			return nil, unknownModel(snapshot, query.Model)
+			return nil, workspace.UnknownModel(snapshot, query.Model)
 		}
 	}
 	return runs, err

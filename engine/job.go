@@ -12,15 +12,11 @@ import (
 	"rockygo/engine/internal/strategy"
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/project"
-	"rockygo/internal/text"
 	"rockygo/internal/workspace"
 )
 
-// The starts of two errors that Apply tells apart.
-var (
-	errDoesNotLoad  = errors.New("the project's files do not load")
-	errUnknownModel = errors.New("there is no model")
-)
+// errDoesNotLoad starts an error that Apply tells apart.
+var errDoesNotLoad = errors.New("the project's files do not load")
 
 // job is a Request resolved against one reading of the project's files.
 type job struct {
@@ -118,17 +114,6 @@ func unsupportedPipeline(pipeline *project.Pipeline) error {
 	return fmt.Errorf("pipeline %s is a %s pipeline, which is not supported by this release", pipeline.Name, pipeline.Type)
 }
 
-func unknownModel(snapshot *compiler.Snapshot, name string) error {
-	var names []string
-	for _, m := range snapshot.Models() {
-		names = append(names, m.Name)
-	}
-	if nearest := text.Nearest(name, slices.Values(names)); nearest != "" {
-		return fmt.Errorf("%w named %s; did you mean %s?", errUnknownModel, name, nearest)
-	}
-	return fmt.Errorf("%w named %s", errUnknownModel, name)
-}
-
 // selectModels makes a step of each model to build, and of all that those read.
 func (j *job) selectModels() error {
 	wanted, err := j.wantedModels()
@@ -159,12 +144,9 @@ func (j *job) wantedModels() (map[string]bool, error) {
 		}
 		return wanted, nil
 	}
-	switch m := j.snapshot.Model(only); {
-	case m == nil:
-		return nil, unknownModel(j.snapshot, only)
-	case !j.workspace.Selects(m.Def):
-		return nil, fmt.Errorf("%w named %s in pipeline %s; it belongs to pipeline %s",
-			errUnknownModel, only, j.workspace.Pipeline.Name, j.workspace.PipelineOf(m.Def).Name)
+	switch m, err := j.workspace.Find(j.snapshot, only); {
+	case err != nil:
+		return nil, err
 	case isEphemeral(m):
 		return nil, fmt.Errorf("model %s is ephemeral, so there is nothing to build (E038)", only)
 	}

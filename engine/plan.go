@@ -120,7 +120,7 @@ func (e *Engine) Apply(ctx context.Context, id string) (_ *Result, err error) {
 	}
 	j, err := e.pipelineJob(ctx, requestOf(run))
 	switch {
-	case errors.Is(err, errUnknownModel), errors.Is(err, workspace.ErrNoModels):
+	case errors.Is(err, workspace.ErrUnknownModel), errors.Is(err, workspace.ErrNoModels):
 		return nil, modelsChanged(modelChanges(planned.Models, nil))
 	case errors.Is(err, errDoesNotLoad): // they did when the plan was made
 		return nil, modelsChanged("\n" + err.Error())

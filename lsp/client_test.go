@@ -20,6 +20,7 @@ import (
 
 	"rockygo/internal/project"
 	"rockygo/internal/store"
+	"rockygo/internal/workspace"
 	"rockygo/schemacache"
 )
 
@@ -76,7 +77,7 @@ type disk struct {
 }
 
 func newDisk(t *testing.T, archive string) disk {
-	d := disk{t, realPath(t.TempDir())}
+	d := disk{t, workspace.RealPath(t.TempDir())}
 	d.extract("", archive)
 	return d
 }

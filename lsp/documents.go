@@ -8,6 +8,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"rockygo/internal/text"
+	"rockygo/internal/workspace"
 )
 
 // editorState is all that the client has told us. A copy is immutable: its
@@ -48,7 +49,7 @@ func (e *editorState) without(u uri.URI) []*document {
 func (s *server) didOpen(params *protocol.DidOpenTextDocumentParams) {
 	item := params.TextDocument
 	path := pathOf(item.URI)
-	s.edited(&document{uri: item.URI, path: path, real: realPath(path), version: item.Version, text: item.Text})
+	s.edited(&document{uri: item.URI, path: path, real: workspace.RealPath(path), version: item.Version, text: item.Text})
 }
 
 func (s *server) didChange(params *protocol.DidChangeTextDocumentParams) {

@@ -40,7 +40,7 @@ func scanLayout(root string, modelsDirs []string) *layout {
 	for _, home := range homes {
 		for _, name := range companions {
 			if dir := filepath.Join(home, name); !l.isDir[dir] {
-				l.scan(dir, realPath(dir))
+				l.scan(dir, workspace.RealPath(dir))
 			}
 		}
 	}
@@ -50,7 +50,7 @@ func scanLayout(root string, modelsDirs []string) *layout {
 // scanModels gives each directory the spelling that the loader does: it enters
 // each once, takes links last, and follows none that leads above the models.
 func (l *layout) scanModels(top string) {
-	realTop := realPath(top)
+	realTop := workspace.RealPath(top)
 	entered := map[string]bool{}
 	linked := []string{top}
 	var descend func(dir, resolved string)
@@ -62,13 +62,13 @@ func (l *layout) scanModels(top string) {
 		for _, entry := range l.scan(dir, resolved) {
 			if path := filepath.Join(dir, entry.Name()); entry.IsDir() {
 				descend(path, filepath.Join(resolved, entry.Name()))
-			} else if !workspace.Contains(realPath(path), realTop) {
+			} else if !workspace.Contains(workspace.RealPath(path), realTop) {
 				linked = append(linked, path)
 			}
 		}
 	}
 	for i := 0; i < len(linked); i++ {
-		descend(linked[i], realPath(linked[i]))
+		descend(linked[i], workspace.RealPath(linked[i]))
 	}
 }
 
@@ -85,7 +85,7 @@ func (l *layout) scan(dir, resolved string) (below []fs.DirEntry) {
 			continue
 		}
 		if path := filepath.Join(dir, entry.Name()); !isDir(path) {
-			target := realPath(path)
+			target := workspace.RealPath(path)
 			l.links[target], l.isDir[path] = append(l.links[target], path), false
 		} else if !strings.HasPrefix(entry.Name(), ".") {
 			below = append(below, entry)

@@ -21,24 +21,13 @@ func pathOf(u uri.URI) string {
 	return filepath.Clean(u.FsPath())
 }
 
-// realPath resolves the symbolic links in as much of path as exists.
-func realPath(path string) string {
-	if path == "" {
-		return ""
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return realPlace(path)
-}
-
-// realPlace is realPath for a directory entry, which may itself be a link.
+// realPlace is workspace.RealPath for a directory entry, which may itself be a link.
 func realPlace(path string) string {
 	dir := filepath.Dir(path)
 	if dir == path {
 		return path
 	}
-	return filepath.Join(realPath(dir), filepath.Base(path))
+	return filepath.Join(workspace.RealPath(dir), filepath.Base(path))
 }
 
 // ancestors lists dir and the directories above it, nearest first.

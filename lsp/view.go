@@ -65,7 +65,7 @@ type viewLoader struct {
 }
 
 func (l viewLoader) load(root string) *view {
-	v := &view{root: root, realRoot: realPath(root)}
+	v := &view{root: root, realRoot: workspace.RealPath(root)}
 	l.survey(v)
 	l.readConfig(v)
 	l.loadTrees(v)

@@ -76,7 +76,7 @@ func (l viewLoader) discover(snap *snapshot, docs []*document) {
 		if !isDir(root) {
 			return
 		}
-		resolved := realPath(root)
+		resolved := workspace.RealPath(root)
 		if !slices.ContainsFunc(snap.views, func(v *view) bool { return v.realRoot == resolved }) {
 			snap.views = append(snap.views, l.load(root))
 		}

@@ -11,7 +11,6 @@ import (
 
 	"rockygo/compiler"
 	"rockygo/internal/project"
-	"rockygo/internal/text"
 	"rockygo/internal/workspace"
 )
 
@@ -96,6 +95,11 @@ func (r *compileReport) add(ctx context.Context, graph *workspace.Workspace, onl
 	start := time.Now()
 	snapshot := compiler.New(graph.Inputs())
 	linked := time.Now()
+	if only != "" {
+		if _, err := graph.Find(snapshot, only); err != nil {
+			return err
+		}
+	}
 	diagnostics, err := snapshot.Diagnostics(ctx)
 	if err != nil {
 		return err
@@ -113,9 +117,6 @@ func (r *compileReport) add(ctx context.Context, graph *workspace.Workspace, onl
 			r.models, r.results = append(r.models, m), append(r.results, results[i])
 		}
 	}
-	if only != "" && !selected[only] {
-		return noSuchModel(snapshot, only)
-	}
 	for _, d := range diagnostics {
 		if selected[d.Model] || d.Code.FailsLoad() {
 			r.diagnostics = append(r.diagnostics, d)
@@ -126,18 +127,6 @@ func (r *compileReport) add(ctx context.Context, graph *workspace.Workspace, onl
 	})
 	r.layers = max(r.layers, len(layers))
 	return nil
-}
-
-func noSuchModel(snapshot *compiler.Snapshot, name string) error {
-	names := each(snapshot.Models(), func(m *compiler.Model) string { return m.Name })
-	switch meant := text.Nearest(name, slices.Values(names)); meant {
-	case "":
-		return fmt.Errorf("there is no model named %s", name)
-	case name:
-		return fmt.Errorf("model %s belongs to another pipeline", name)
-	default:
-		return fmt.Errorf("there is no model named %s; did you mean %s?", name, meant)
-	}
 }
 
 func (r *compileReport) count(severity compiler.Severity) (n int) {

@@ -82,7 +82,9 @@ func scriptText(statements []engine.Statement) string {
 }
 
 func (g *globals) writeModelFiles(script *engine.Script, dir string) error {
-	if slices.ContainsFunc(script.ModelsDirs, func(models string) bool { return workspace.Contains(realPath(models), realPath(dir)) }) {
+	if slices.ContainsFunc(script.ModelsDirs, func(models string) bool {
+		return workspace.Contains(workspace.RealPath(models), workspace.RealPath(dir))
+	}) {
 		return fmt.Errorf("--out-dir %s is within the models directory, where its files would replace or become models", dir)
 	}
 	byModel := map[string][]engine.Statement{}
@@ -106,16 +108,4 @@ func (g *globals) writeModelFiles(script *engine.Script, dir string) error {
 	}
 	g.Log.Info(fmt.Sprintf("wrote %s to %s", counted(len(byModel), "file"), dir))
 	return nil
-}
-
-// realPath resolves the links in as much of a path as exists.
-func realPath(path string) string {
-	path, _ = filepath.Abs(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return path
 }
