@@ -48,8 +48,11 @@ func (e *Engine) History(ctx context.Context, query HistoryQuery) (runs []*RunRe
 	})
 	if err == nil && len(runs) == 0 && query.Model != "" && query.Since.IsZero() {
 		// A model that never ran has an empty history; a misspelled one has none.
-		if _, snapshot, loadErr := e.load(ctx, Request{}); loadErr == nil && snapshot.Model(query.Model) == nil {
-			return nil, workspace.UnknownModel(snapshot, query.Model)
+		if graphs, loadErr := workspace.LoadEach(e.optionsFor(Request{})); loadErr == nil {
+			graph := workspace.Holding(graphs, query.Model)[0]
+			if snapshot, loadErr := e.compile(ctx, graph); loadErr == nil {
+				_, err = graph.Find(snapshot, query.Model)
+			}
 		}
 	}
 	return runs, err

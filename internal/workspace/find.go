@@ -17,7 +17,7 @@ func (w *Workspace) Find(snapshot *compiler.Snapshot, name string) (*compiler.Mo
 	m := snapshot.Model(name)
 	switch {
 	case m == nil:
-		return nil, UnknownModel(snapshot, name)
+		return nil, unknownModel(snapshot, name)
 	case !w.Selects(m.Def):
 		return nil, fmt.Errorf("%w named %s in pipeline %s; it belongs to pipeline %s",
 			ErrUnknownModel, name, w.Pipeline.Name, w.PipelineOf(m.Def).Name)
@@ -25,8 +25,8 @@ func (w *Workspace) Find(snapshot *compiler.Snapshot, name string) (*compiler.Mo
 	return m, nil
 }
 
-// UnknownModel reports a name that no model has, and suggests the nearest.
-func UnknownModel(snapshot *compiler.Snapshot, name string) error {
+// unknownModel reports a name that no model has, and suggests the nearest.
+func unknownModel(snapshot *compiler.Snapshot, name string) error {
 	var names []string
 	for _, m := range snapshot.Models() {
 		names = append(names, m.Name)
