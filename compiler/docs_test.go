@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -21,7 +22,12 @@ func TestEveryCodeIsDocumentedByAnExampleThatRaisesIt(t *testing.T) {
 	for _, entry := range regexp.MustCompile("(?s)### (\\w+)\n.*?```\n(.*?)```").FindAllStringSubmatch(read("../docs/diagnostics.md"), -1) {
 		examples[entry[1]] = entry[2]
 	}
-	codes := regexp.MustCompile(`Code = "(\w+)"`).FindAllStringSubmatch(read("internal/diag/diag.go"), -1)
+	paths, _ := filepath.Glob("internal/diag/*.go")
+	declared := ""
+	for _, path := range paths {
+		declared += read(path)
+	}
+	codes := regexp.MustCompile(`Code = "(\w+)"`).FindAllStringSubmatch(declared, -1)
 	if len(codes) == 0 || len(codes) != len(examples) {
 		t.Errorf("%d codes have %d entries", len(codes), len(examples))
 	}

@@ -183,7 +183,7 @@ func (s *Snapshot) built(m *Model, output *check.Schema) *check.Schema {
 	table := output.AsTable()
 	if extras := m.Def.Extras; extras != nil {
 		for _, key := range extras.SurrogateKeys {
-			table = table.Extended(check.NewColumn(key.Name, types.Parse(s.dialect, "VARCHAR"), true))
+			table = table.Extended(check.NewColumn(key.Name, check.Types(s.dialect).Basic(types.BasicText), true))
 		}
 	}
 	if m.Def.Strategy.Type == "snapshot" {

@@ -7,7 +7,6 @@ import (
 
 	"rockygo/compiler/internal/check"
 	"rockygo/compiler/internal/syntax"
-	"rockygo/compiler/internal/types"
 	"rockygo/internal/dialect"
 	"rockygo/internal/text"
 )
@@ -48,7 +47,7 @@ func SeedStatements(script *text.File) []text.Span {
 func declaredSchema(definition syntax.Definition) *check.Schema {
 	columns := make([]check.Column, len(definition.Columns))
 	for i, column := range definition.Columns {
-		columns[i] = check.NewColumn(column.Name.Name, types.Of(dialect.DuckDB(), column.Type), column.NotNull)
+		columns[i] = check.NewColumn(column.Name.Name, check.Types(dialect.DuckDB()).Of(column.Type), column.NotNull)
 	}
 	return check.NewSchema(columns)
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"rockygo/compiler/internal/check"
-	"rockygo/compiler/internal/types"
 	"rockygo/internal/dialect"
 )
 
@@ -139,7 +138,7 @@ func (a *account) schema(d *dialect.Dialect) *check.Schema {
 	}
 	columns := make([]check.Column, len(a.Columns))
 	for i, column := range a.Columns {
-		columns[i] = check.NewColumn(column.Name, types.Parse(d, column.Type), !column.Nullable)
+		columns[i] = check.NewColumn(column.Name, check.Types(d).Parse(column.Type), !column.Nullable)
 	}
 	schema := check.NewSchema(columns)
 	a.parsed.Store(&parsedAccount{d.Name, schema})

@@ -30,6 +30,7 @@ type Dialect struct {
 	OneCatalog bool
 	// DefaultSchema is where a bare name resolves unless the connection says otherwise, or "".
 	DefaultSchema string
+	Features      Feature
 
 	*catalog
 }
@@ -37,7 +38,7 @@ type Dialect struct {
 var duckDB = sync.OnceValue(func() *Dialect {
 	return &Dialect{
 		Name: "duckdb", Exact: true, Quote: '"', OneCatalog: true, DefaultSchema: "main",
-		catalog: readCatalog(duckDBCatalog),
+		Features: duckDBFeatures, catalog: readCatalog(duckDBCatalog),
 	}
 })
 
@@ -49,7 +50,7 @@ func For(adapterType string) *Dialect {
 	if adapterType == "" || adapterType == DuckDB().Name {
 		return DuckDB()
 	}
-	borrowed := &Dialect{Name: adapterType, Quote: '"', catalog: DuckDB().catalog}
+	borrowed := &Dialect{Name: adapterType, Quote: '"', Features: duckDBFeatures, catalog: DuckDB().catalog}
 	switch adapterType {
 	case "bigquery", "databricks", "spark":
 		borrowed.Quote = '`'

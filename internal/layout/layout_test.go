@@ -100,7 +100,7 @@ func TestTheCompilerDoesNoIO(t *testing.T) {
 }
 
 func TestTheLanguageServerLinksNoDriver(t *testing.T) {
-	isDriver := func(pkg string) bool { return pkg == "database/sql" || strings.Contains(pkg, "duckdb") }
+	isDriver := func(pkg string) bool { return pkg == "database/sql" || strings.Contains(pkg, "duckdb-go") || strings.Contains(pkg, "jackc/pgx") }
 	deps := list(t, "Deps")
 	if !slices.ContainsFunc(deps[module+"/cmd/rocky"], isDriver) {
 		t.Error("rocky links no driver, so this test would not recognise one")

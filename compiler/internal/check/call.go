@@ -11,6 +11,9 @@ import (
 )
 
 func (c *checker) call(s *scope, call *syntax.Call) value {
+	if v, ok := c.expansion(s, call); ok {
+		return v
+	}
 	name := call.Function.Key()
 	receiver, builtIn := c.receiver(s, call)
 	args := c.argumentsAfter(s, call, receiver)
@@ -20,11 +23,6 @@ func (c *checker) call(s *scope, call *syntax.Call) value {
 	}
 	function := c.Dialect.Function(name)
 	switch {
-	case name == "columns", name == "unpack":
-		c.expands = true
-		return value{}
-	case name == "unnest", name == "unlist":
-		return c.unnest(args)
 	case !builtIn:
 		return value{}
 	case function != nil && function.Kind == dialect.Macro:
@@ -80,6 +78,12 @@ func (c *checker) argumentsAfter(s *scope, call *syntax.Call, args []value) []va
 				c.expr(s, x)
 			}
 			continue
+		case *syntax.Call:
+			if spread, ok := c.unpacked(s, x); ok {
+				args = append(args, spread...)
+				continue
+			}
+			v = c.expr(s, x)
 		case *syntax.Name:
 			v = c.nameArgument(s, name, x)
 			if name == "struct_pack" {
@@ -108,18 +112,6 @@ func (c *checker) nameArgument(s *scope, function string, name *syntax.Name) val
 	return v
 }
 
-// aggregateClauses checks ORDER BY, FILTER and OVER, and returns the sort keys.
-func (c *checker) aggregateClauses(s *scope, call *syntax.Call) (sorted []value) {
-	for _, key := range call.OrderBy {
-		sorted = append(sorted, c.expr(s, key))
-	}
-	c.expr(s, call.Filter)
-	if call.Over != nil {
-		c.window(s, call.Over)
-	}
-	return sorted
-}
-
 // orderedSetForm turns percentile_cont(f) WITHIN GROUP (ORDER BY x) into quantile_cont(x, f).
 func orderedSetForm(name string, sorted, args []value) (string, []value) {
 	if kind, ok := strings.CutPrefix(name, "percentile_"); ok {
@@ -129,15 +121,6 @@ func orderedSetForm(name string, sorted, args []value) (string, []value) {
 		return name, sorted
 	}
 	return name, args
-}
-
-// unnest gives a list's elements. On a struct, or with options, it makes a column of each field.
-func (c *checker) unnest(args []value) value {
-	if len(args) != 1 || args[0].Type.Element() == nil {
-		c.expands = true
-		return value{}
-	}
-	return c.typed(args[0].Type.Element(), false)
 }
 
 // lambdaParams gives the types of a list function's lambda: the element, then its position.

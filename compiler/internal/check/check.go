@@ -12,6 +12,7 @@ import (
 
 	"rockygo/compiler/internal/diag"
 	"rockygo/compiler/internal/syntax"
+	"rockygo/compiler/internal/types"
 	"rockygo/internal/dialect"
 	"rockygo/internal/text"
 )
@@ -60,6 +61,7 @@ type Use struct {
 
 type checker struct {
 	Environment
+	types    types.System
 	tree     *syntax.Tree
 	findings []finding
 	ctes     map[*syntax.CTE]*cte
@@ -87,7 +89,7 @@ func (c *checker) mayCopy(schema *Schema) bool {
 
 // Query checks a tree, and returns its output columns and its faults in source order.
 func Query(tree *syntax.Tree, env Environment) (*Schema, []diag.Finding) {
-	c := &checker{Environment: env, tree: tree, root: &cte{}, budget: copyBudget}
+	c := &checker{Environment: env, types: Types(env.Dialect), tree: tree, root: &cte{}, budget: copyBudget}
 	c.within = c.root
 	output := c.query(tree.Query, nil).mapped(func(_ int, column Column) Column {
 		column.From = nil

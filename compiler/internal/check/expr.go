@@ -44,16 +44,9 @@ func (c *checker) exprs(s *scope, list ...syntax.Expr) {
 func (c *checker) expr(s *scope, x syntax.Expr) value {
 	switch x := x.(type) {
 	case *syntax.Name:
-		column, found, _ := c.name(s, x)
-		if found.param != nil && len(x.Parts) == 1 {
-			return *found.param
-		}
-		return value{types.Operand{Type: column.Type}, column.NotNull}
+		return c.nameValue(s, x)
 	case *syntax.Position:
-		if selecting := s.selecting(); selecting != nil {
-			column, _ := selecting.columnAt(x.Index)
-			return value{Operand: types.Operand{Type: column.Type}}
-		}
+		return c.position(s, x)
 	case *syntax.Literal:
 		return c.literal(x)
 	case *syntax.Binary:
@@ -83,10 +76,7 @@ func (c *checker) expr(s *scope, x syntax.Expr) value {
 	case *syntax.Lambda:
 		return c.lambda(s, x, nil)
 	case *syntax.Star:
-		c.expands = true
-		for _, item := range x.Replace {
-			c.expr(s, item.X)
-		}
+		return c.starValue(s, x)
 	}
 	return value{}
 }
@@ -210,21 +200,6 @@ func (c *checker) caseExpr(s *scope, x *syntax.Case) value {
 // common returns a value that may be any one of these.
 func (c *checker) common(values []value) value {
 	return c.typed(types.Common(c.Dialect, operands(values)...), noneNull(values))
-}
-
-func (c *checker) subquery(s *scope, x *syntax.Subquery) value {
-	output := c.query(x.Query, s)
-	var t *types.Type
-	if !output.Open && len(output.Columns) == 1 {
-		t = output.Columns[0].Type
-	}
-	switch x.Kind {
-	case syntax.ExistsSubquery:
-		return c.typed(types.Boolean, true)
-	case syntax.ArraySubquery:
-		return c.typed(types.ListOf(t), false)
-	}
-	return value{Operand: types.Operand{Type: t}}
 }
 
 func (c *checker) index(s *scope, x *syntax.Index) value {

@@ -98,12 +98,7 @@ func (c *checker) tableFunction(function *syntax.TableFunction, outer *scope) *r
 	if name == "unnest" && len(args) != 1 || strings.HasPrefix(name, "json_") {
 		return c.aliased(r, function.Alias)
 	}
-	var list *types.Type
-	if name == "unnest" {
-		list = args[0].Type
-	} else {
-		list = types.Call(c.Dialect, name, operands(args))
-	}
+	columns, _ := c.types.Table(name, operands(args))
 	// With no column list, the column answers to the alias as well as to the function's name.
 	switch alias := function.Alias.Name; {
 	case alias.Name == "" || function.Alias.Columns != nil:
@@ -113,9 +108,9 @@ func (c *checker) tableFunction(function *syntax.TableFunction, outer *scope) *r
 		r.firstAlso, name = name, alias.Name
 	}
 	r.schema = &Schema{}
-	r.schema.add(NewColumn(name, list.Element(), call.Function.Key() != "unnest"))
+	r.schema.add(NewColumn(name, columns[0].Type, call.Function.Key() != "unnest"))
 	if function.Ordinality {
-		r.schema.add(NewColumn("ordinality", types.BigInt, true))
+		r.schema.add(NewColumn("ordinality", c.types.Basic(types.BasicBigInt), true))
 	}
 	return c.aliased(r, function.Alias)
 }

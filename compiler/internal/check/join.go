@@ -104,7 +104,7 @@ func (c *checker) merged(kind syntax.JoinKind, id syntax.Ident, key joinKey) Col
 	case syntax.Right:
 		column = right
 	case syntax.Full:
-		column.Type = types.Common(c.Dialect, types.Operand{Type: column.Type}, types.Operand{Type: right.Type})
+		column.Type, _ = c.types.Common(types.Operand{Type: column.Type}, types.Operand{Type: right.Type})
 		column.NotNull, column.From = column.NotNull && right.NotNull, nil
 	}
 	return column

@@ -120,7 +120,7 @@ func (c *checker) values(list *syntax.Values, outer *scope) *Schema {
 	output := &Schema{}
 	for i, cells := range columns {
 		// The rows meet an untyped NULL first, so the first literal does not adapt to later rows.
-		met := c.common(append([]value{{Operand: types.Operand{Type: types.Null}, notNull: true}}, cells...))
+		met := c.common(append([]value{{Operand: types.Operand{Type: c.types.Basic(types.BasicNull)}, notNull: true}}, cells...))
 		output.add(NewColumn("col"+strconv.Itoa(i), met.Type, met.notNull))
 	}
 	return output

@@ -41,21 +41,10 @@ func (c *checker) lookup(innermost *scope, parts []syntax.Ident) meaning {
 			return found
 		}
 	}
-	if t, ok := niladic[parts[0].Key()]; ok && len(parts) == 1 {
-		if !c.Dialect.Exact {
-			t = nil
-		}
+	if t, ok := c.types.Niladic(parts[0].Key()); ok && len(parts) == 1 {
 		return meaning{certainty: present, column: NewColumn(parts[0].Name, t, true)}
 	}
 	return meaning{}
-}
-
-// niladic holds the functions that are called without parentheses. A column of the same name wins.
-var niladic = map[string]*types.Type{
-	"current_date": types.Date, "current_time": types.TimeTZ, "current_timestamp": types.TimestampTZ,
-	"localtime": types.Time, "localtimestamp": types.Timestamp,
-	"current_catalog": types.Varchar, "current_schema": types.Varchar, "current_role": types.Varchar,
-	"current_user": types.Varchar, "session_user": types.Varchar, "user": types.Varchar,
 }
 
 // lookupIn tries each reading of a name in DuckDB's order: a parameter, a
@@ -131,7 +120,7 @@ func (c *checker) lookupRow(s *scope, parts []syntax.Ident) meaning {
 	for _, r := range s.relations {
 		switch {
 		case last == 0 && r.input != nil && parts[0].Key() == "rowid":
-			return meaning{certainty: present, column: NewColumn(parts[0].Name, types.BigInt, false)}
+			return meaning{certainty: present, column: NewColumn(parts[0].Name, c.types.Basic(types.BasicBigInt), false)}
 		case r.answersTo(parts):
 			return meaning{certainty: present, column: NewColumn(parts[last].Name, c.rowType(r.schema), false), part: last}
 		}
@@ -140,7 +129,7 @@ func (c *checker) lookupRow(s *scope, parts []syntax.Ident) meaning {
 }
 
 func (c *checker) rowType(schema *Schema) *types.Type {
-	if schema.Open || !c.Dialect.Exact {
+	if schema.Open {
 		return nil
 	}
 	fields := make([]types.Field, len(schema.Columns))
@@ -150,7 +139,7 @@ func (c *checker) rowType(schema *Schema) *types.Type {
 		}
 		fields[i] = types.Field{Name: column.Name, Type: column.Type}
 	}
-	return types.StructOf(c.Dialect, fields)
+	return c.types.RecordOf(fields)
 }
 
 // name checks a reference, and returns the column that it makes in a select

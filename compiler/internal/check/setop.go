@@ -2,7 +2,6 @@ package check
 
 import (
 	"rockygo/compiler/internal/syntax"
-	"rockygo/compiler/internal/types"
 )
 
 func (c *checker) setOperation(op *syntax.SetOperation, orderBy []syntax.Expr, outer *scope, anchored func(*Schema)) *Schema {
@@ -40,7 +39,8 @@ func (c *checker) combineByPosition(op string, left, right *Schema) *Schema {
 }
 
 func (c *checker) combine(op string, left, right Column) Column {
-	left.Type, left.From = types.Union(c.Dialect, left.Type, right.Type), nil
+	left.Type, _ = c.types.Union(left.Type, right.Type)
+	left.From = nil
 	switch op {
 	case "union":
 		left.NotNull = left.NotNull && right.NotNull

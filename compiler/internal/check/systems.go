@@ -1,0 +1,14 @@
+package check
+
+import (
+	"rockygo/compiler/internal/types"
+	"rockygo/internal/dialect"
+)
+
+// Types returns a dialect's rules of typing.
+func Types(d *dialect.Dialect) types.System {
+	if d.Name == "duckdb" {
+		return types.DuckDB()
+	}
+	return types.Untyped{}
+}

@@ -1,0 +1,96 @@
+package types
+
+import "rockygo/compiler/internal/syntax"
+
+// System is one engine's rules of typing. Each method gives a nil type rather
+// than guess, and a Misfit only if the engine is certain to refuse.
+type System interface {
+	// Parse reads a source column's type. One that the engine does not define,
+	// such as a user's own, keeps its spelling and takes part in no rule.
+	Parse(spelling string) *Type
+	// Of returns the type that a written name means.
+	Of(name *syntax.TypeName) *Type
+	// Basic returns the engine's form of a type that every engine has.
+	Basic(Basic) *Type
+	ListOf(element *Type) *Type
+	// RecordOf returns the type of a whole row.
+	RecordOf(fields []Field) *Type
+
+	Literal(x *syntax.Literal) Operand
+	// Niladic types a function that is called without parentheses, such as current_date.
+	Niladic(word string) (t *Type, exists bool)
+	// Settle returns the type that a value has once it is a column of a table or subquery.
+	Settle(t *Type) *Type
+
+	// Call types a function, or an operator by its symbol or lower-case word.
+	Call(name string, args []Operand) (*Type, *Misfit)
+	// Table types a call in FROM. columns is nil if they are not known.
+	Table(name string, args []Operand) (columns []Field, misfit *Misfit)
+	// Compare judges the operands of =, <, IN, BETWEEN and their like.
+	Compare(op string, left, right Operand) *Misfit
+	// Condition judges an operand of WHERE, AND, CASE WHEN and their like.
+	Condition(x Operand) *Misfit
+	// Cast judges a cast. safe is true if it cannot fail on any value.
+	Cast(from Operand, to *Type) (safe bool, misfit *Misfit)
+	// Common returns the type in which values meet, as in CASE or VALUES.
+	Common(operands ...Operand) (*Type, *Misfit)
+	// Union returns the type of a column of a set operation.
+	Union(left, right *Type) (*Type, *Misfit)
+	// Subscript types t[key], and Slice t[from:to].
+	Subscript(t *Type, key Operand) (*Type, *Misfit)
+	Slice(t *Type) (*Type, *Misfit)
+}
+
+// Basic names a type that every engine has.
+type Basic uint8
+
+// The basic types.
+const (
+	BasicBoolean Basic = iota
+	BasicBigInt
+	BasicText
+	// BasicNull is the type of the literal NULL.
+	BasicNull
+)
+
+// Misfit says why an engine refuses some operands.
+type Misfit struct {
+	Kind MisfitKind
+	// Reason, if set, replaces the usual wording of the kind. It is a whole message.
+	Reason string
+	// Help is the way out, such as the signatures that do exist.
+	Help string
+}
+
+// MisfitKind tells apart the refusals that have different codes.
+type MisfitKind uint8
+
+// The kinds of misfit.
+const (
+	WrongType MisfitKind = iota
+	WrongCount
+	NoSuchFunction
+	// TextWithNumber and DateWithNumber are comparisons.
+	TextWithNumber
+	DateWithNumber
+	// Doubtful marks, with TextWithNumber's meaning, a comparison that the
+	// engine accepts and that fails on any value that is no number.
+	Doubtful
+)
+
+// New returns a type that holds no other. Width and scale are 0 where it has none.
+func New(kind, spelling string, width, scale int) *Type {
+	return &Type{kind: kind, spelling: spelling, width: width, scale: scale}
+}
+
+// Nested returns a type of parts. It is unknown if any part is, or if it is too large.
+func Nested(kind, spelling string, fields ...Field) *Type { return nested(kind, spelling, fields...) }
+
+// Foreign returns a type that can be repeated but not reasoned about.
+func Foreign(spelling string) *Type { return &Type{kind: foreignKind, spelling: spelling} }
+
+// IsKnown reports whether rules may be applied to the type.
+func (t *Type) IsKnown() bool { return t != nil && t.kind != foreignKind }
+
+// Size returns a type's width and scale, or 0.
+func (t *Type) Size() (width, scale int) { return t.width, t.scale }

@@ -1,0 +1,41 @@
+package dialect
+
+// Feature is a rule of naming or scope that some engines have and others lack.
+type Feature uint32
+
+// The features.
+const (
+	// CaseSensitive engines fold an unquoted name to lower case, and then compare names exactly.
+	CaseSensitive Feature = 1 << iota
+	// LateralAliases lets an expression use an alias of the select list.
+	LateralAliases
+	// ImplicitLateral lets a subquery in FROM see the items to its left without LATERAL.
+	ImplicitLateral
+	// DottedFields lets a.b mean a field of the column a, and a.f() a call on it.
+	DottedFields
+	// KeysFirst lists the columns that USING or NATURAL merges before all others.
+	KeysFirst
+	// NumbersRepeats renames the repeats of a name in a subquery: id, id_1.
+	NumbersRepeats
+	// LazyBinding never looks into a CTE or a named window that nothing uses.
+	LazyBinding
+	// KeyDependence lets a column stand ungrouped if its table's primary key is grouped.
+	KeyDependence
+	// NamesByFunction names an unaliased expression after its outermost function, or ?column?.
+	NamesByFunction
+)
+
+// duckDBFeatures are also the lenient choice for a warehouse whose own are not known.
+const duckDBFeatures = LateralAliases | ImplicitLateral | DottedFields | NumbersRepeats | LazyBinding
+
+// Has reports whether the engine has a feature.
+func (d *Dialect) Has(feature Feature) bool { return d.Features&feature != 0 }
+
+// Key gives the form in which two names of columns or aliases are compared.
+// The parser has already folded the unquoted names of a CaseSensitive dialect.
+func (d *Dialect) Key(name string) string {
+	if d.Has(CaseSensitive) {
+		return name
+	}
+	return Fold(name)
+}
