@@ -35,7 +35,10 @@ func (c *checker) from(from syntax.From, outer *scope) []*relation {
 		r = c.aliased(&relation{kind: "join", schema: all.outputs.AsTable()}, from.Alias)
 	case *syntax.Pivot:
 		// Its columns can depend on the data.
-		c.quietly(&scope{outer: outer, relations: c.from(from.Source, outer)}, from.Uses...)
+		c.from(from.Source, outer)
+		r = c.aliased(&relation{kind: "pivot", schema: Unknown}, from.Alias)
+	case *syntax.Unpivot:
+		c.from(from.Source, outer)
 		r = c.aliased(&relation{kind: "pivot", schema: Unknown}, from.Alias)
 	case *syntax.File:
 		r = c.aliased(&relation{kind: "file", schema: Unknown}, from.Alias)

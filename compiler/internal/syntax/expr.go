@@ -65,6 +65,7 @@ type Unary struct {
 type Binary struct {
 	node
 	Op          string
+	Not         bool
 	Left, Right Expr
 }
 
@@ -79,7 +80,9 @@ type Is struct {
 // Predicate is BETWEEN, IN, LIKE with ESCAPE, or a comparison with ANY or ALL.
 type Predicate struct {
 	node
-	Op       string // "between", "in", "like" or "any"
+	Op       string // "between", "in", "like", "any" or "all"
+	Operator string // the one before ANY or ALL, or the one that ESCAPE follows
+	Not      bool
 	X        Expr
 	Operands []Expr
 }
@@ -91,6 +94,7 @@ type Call struct {
 	Qualifier []Ident // a schema, or the column in column.function()
 	Function  Ident
 	Args      []Item // Alias is the name of a named argument
+	Distinct  bool
 	OrderBy   []Expr
 	// WithinGroup is true when OrderBy came from WITHIN GROUP.
 	WithinGroup bool

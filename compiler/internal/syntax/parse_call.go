@@ -48,6 +48,7 @@ func (p *parser) call(start uint32, name []Ident) *Call {
 }
 
 func (p *parser) arguments(call *Call) {
+	call.Distinct = p.at("distinct")
 	p.acceptAny("distinct", "all")
 	if !p.at(")") && !p.at("order") {
 		p.list(func() { call.Args = append(call.Args, p.argument(call)) })
@@ -112,22 +113,23 @@ func (p *parser) over() *Window {
 	if p.at("(") {
 		return p.window()
 	}
-	p.useWindow()
-	return &Window{}
+	return &Window{Base: p.useWindow()}
 }
 
-func (p *parser) useWindow() {
+func (p *parser) useWindow() Ident {
 	if p.windows == nil {
 		p.windows = map[string]bool{}
 	}
-	p.windows[p.name().Key()] = true
+	name := p.name()
+	p.windows[p.key(name)] = true
+	return name
 }
 
 func (p *parser) window() *Window {
 	window := &Window{}
 	p.enclosed("(", func() {
 		if p.tok.isName() && !p.at("partition") && !p.atFrame() {
-			p.useWindow() // the one that this extends
+			window.Base = p.useWindow()
 		}
 		if p.accept("partition") {
 			p.expect("by")

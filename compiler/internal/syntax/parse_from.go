@@ -104,8 +104,11 @@ func (p *parser) relation() From {
 		prefix = p.ident()
 		p.advance()
 	}
-	p.accept("lateral")
+	lateral := p.accept("lateral")
 	from, alias := p.unaliasedRelation()
+	if derived, ok := from.(*Derived); ok {
+		derived.Lateral = lateral
+	}
 	if alias == nil {
 		return from
 	}

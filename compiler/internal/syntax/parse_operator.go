@@ -148,12 +148,15 @@ func (p *parser) infix(start uint32, x Expr, level precedence) Expr {
 }
 
 func (p *parser) rightSide(start uint32, x Expr, op string, level precedence) Expr {
-	if p.peek(1).word == "(" && p.acceptAny("any", "all", "some") {
+	if quantifier := p.tok.word; p.peek(1).word == "(" && p.acceptAny("any", "all", "some") {
+		if quantifier == "some" {
+			quantifier = "any"
+		}
 		operand := p.primary()
-		return &Predicate{p.since(start), "any", x, []Expr{operand}}
+		return &Predicate{node: p.since(start), Op: quantifier, Operator: op, X: x, Operands: []Expr{operand}}
 	}
 	right := p.exprAbove(level)
-	return &Binary{p.since(start), op, x, right}
+	return &Binary{node: p.since(start), Op: op, Left: x, Right: right}
 }
 
 func (p *parser) is(start uint32, x Expr) Expr {
@@ -165,7 +168,7 @@ func (p *parser) is(start uint32, x Expr) Expr {
 	if p.accept("distinct") {
 		p.expect("from")
 		right := p.exprAbove(precIs)
-		return &Binary{p.since(start), "is distinct from", x, right}
+		return &Binary{p.since(start), "is distinct from", not, x, right}
 	}
 	what := p.tok.word
 	if !p.acceptAny("null", "true", "false", "unknown") {
@@ -175,7 +178,18 @@ func (p *parser) is(start uint32, x Expr) Expr {
 }
 
 func (p *parser) match(start uint32, x Expr) Expr {
-	p.accept("not")
+	not := p.accept("not")
+	matched := p.positiveMatch(start, x)
+	switch matched := matched.(type) {
+	case *Binary:
+		matched.Not = not
+	case *Predicate:
+		matched.Not = not
+	}
+	return matched
+}
+
+func (p *parser) positiveMatch(start uint32, x Expr) Expr {
 	op := p.tok.word
 	p.advance()
 	switch op {
@@ -184,17 +198,17 @@ func (p *parser) match(start uint32, x Expr) Expr {
 		low := p.exprAbove(precMatch)
 		p.expect("and")
 		high := p.exprAbove(precMatch)
-		return &Predicate{p.since(start), op, x, []Expr{low, high}}
+		return &Predicate{node: p.since(start), Op: op, X: x, Operands: []Expr{low, high}}
 	case "in":
 		operands := p.inOperands()
-		return &Predicate{p.since(start), op, x, operands}
+		return &Predicate{node: p.since(start), Op: op, X: x, Operands: operands}
 	case "similar":
 		p.expect("to")
 	}
 	like := p.rightSide(start, x, op, precMatch)
 	if pattern, ok := like.(*Binary); ok && p.accept("escape") {
 		escape := p.exprAbove(precMatch)
-		return &Predicate{p.since(start), "like", x, []Expr{pattern.Right, escape}}
+		return &Predicate{node: p.since(start), Op: "like", Operator: op, X: x, Operands: []Expr{pattern.Right, escape}}
 	}
 	return like
 }
@@ -203,15 +217,7 @@ func (p *parser) inOperands() (operands []Expr) {
 	switch {
 	case p.accept("(", ")"):
 	case p.at("(") && !p.atQuery(1):
-		p.enclosed("(", func() {
-			p.list(func() {
-				if p.inPivot {
-					operands = append(operands, p.item().X)
-				} else {
-					operands = append(operands, p.expr())
-				}
-			})
-		})
+		p.enclosed("(", func() { operands = p.exprs() })
 	default:
 		operands = []Expr{p.exprAbove(precMatch)}
 	}

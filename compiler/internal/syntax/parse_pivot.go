@@ -1,47 +1,64 @@
 package syntax
 
+import "strings"
+
 // pivotStatement parses DuckDB's short forms:
 //
 //	PIVOT t ON a [IN (…)], … USING sum(x), … GROUP BY b
 //	UNPIVOT t ON a, (b, c) AS d INTO NAME n VALUE v
-func (p *parser) pivotStatement() *Pivot {
-	start := p.tok.Start
+func (p *parser) pivotStatement() From {
+	start, stacks := p.tok.Start, strings.HasPrefix(p.tok.word, "un") || p.at("pivot_longer")
 	p.advance()
-	defer p.allowLabels()()
-	pivot := &Pivot{Source: p.joins()}
-	for _, introducer := range [][]string{{"on"}, {"using"}, {"group", "by"}} {
-		if p.accept(introducer...) {
-			p.pivotItems(pivot)
-		}
+	source := p.joins()
+	if stacks {
+		return p.unpivotStatement(start, source)
 	}
-	if p.accept("into", "name") {
-		p.name()
-		if !p.acceptAny("value", "values") {
-			p.expected("`VALUE`")
-		}
-		p.listOrOne(func() { p.list(func() { p.name() }) })
+	pivot := &Pivot{Source: source}
+	if p.accept("on") {
+		p.list(func() { pivot.On = append(pivot.On, p.pivotKey()) })
+	}
+	if p.accept("using") {
+		pivot.Aggregates = p.items()
+	}
+	if p.accept("group", "by") {
+		pivot.GroupBy = p.exprs()
 	}
 	pivot.node = p.since(start)
 	return pivot
+}
+
+func (p *parser) unpivotStatement(start uint32, source From) *Unpivot {
+	p.expect("on")
+	unpivot := &Unpivot{Source: source, On: p.items()}
+	if p.accept("into", "name") {
+		unpivot.Name = p.label()
+		if !p.acceptAny("value", "values") {
+			p.expected("`VALUE`")
+		}
+		p.listOrOne(func() { p.list(func() { unpivot.Values = append(unpivot.Values, p.name()) }) })
+	}
+	unpivot.node = p.since(start)
+	return unpivot
 }
 
 // pivotClause parses the standard forms, which follow their source:
 //
 //	PIVOT (sum(x), … FOR a IN (…) … GROUP BY b)
 //	UNPIVOT [INCLUDE NULLS] (v FOR n IN (a, …))
-func (p *parser) pivotClause(start uint32, source From) *Pivot {
+func (p *parser) pivotClause(start uint32, source From) From {
+	if p.accept("unpivot") {
+		return p.unpivotClause(start, source)
+	}
 	p.advance()
-	_ = p.accept("include", "nulls") || p.accept("exclude", "nulls")
-	defer p.allowLabels()()
 	pivot := &Pivot{Source: source}
 	p.enclosed("(", func() {
-		p.pivotItems(pivot)
+		pivot.Aggregates = p.items()
 		p.expect("for")
 		for more := true; more; more = p.tok.isName() || p.at("(") {
-			pivot.Uses = append(pivot.Uses, p.expr())
+			pivot.On = append(pivot.On, p.pivotKey())
 		}
 		if p.accept("group", "by") {
-			p.pivotItems(pivot)
+			pivot.GroupBy = p.exprs()
 		}
 	})
 	pivot.node = p.since(start)
@@ -49,13 +66,44 @@ func (p *parser) pivotClause(start uint32, source From) *Pivot {
 	return pivot
 }
 
-func (p *parser) pivotItems(pivot *Pivot) {
-	p.list(func() { pivot.Uses = append(pivot.Uses, p.item().X) })
+func (p *parser) unpivotClause(start uint32, source From) *Unpivot {
+	unpivot := &Unpivot{Source: source, IncludeNulls: p.accept("include", "nulls")}
+	p.accept("exclude", "nulls")
+	p.enclosed("(", func() {
+		p.listOrOne(func() { unpivot.Values = append(unpivot.Values, p.name()) })
+		p.expect("for")
+		p.listOrOne(func() { unpivot.Name = p.name() })
+		p.expect("in")
+		p.enclosed("(", func() { unpivot.On = p.items() })
+	})
+	unpivot.node = p.since(start)
+	unpivot.Alias = p.alias()
+	return unpivot
 }
 
-// allowLabels lets the values of an IN list have aliases, until the returned function is called.
-func (p *parser) allowLabels() (restore func()) {
-	outer := p.inPivot
-	p.inPivot = true
-	return func() { p.inPivot = outer }
+func (p *parser) pivotKey() PivotKey {
+	start := p.tok.Start
+	key := PivotKey{X: p.exprAbove(precMatch)}
+	// A key may be a comparison, but an IN after it starts the list.
+	for level := p.infixPrecedence(); level != noOperator && !p.at("in"); level = p.infixPrecedence() {
+		key.X = p.infix(start, key.X, level)
+		if _, flat := key.X.(*Binary); !flat {
+			break
+		}
+	}
+	switch {
+	case !p.accept("in"):
+	case !p.at("("):
+		p.name() // an ENUM type
+	case p.atQuery(1):
+		key.Query = p.subquery(p.tok.Start, ArraySubquery)
+	default:
+		p.enclosed("(", func() { key.Values = p.items() })
+	}
+	return key
+}
+
+func (p *parser) items() (list []Item) {
+	p.list(func() { list = append(list, p.item()) })
+	return list
 }

@@ -169,7 +169,7 @@ func (p *parser) parenthesized() Expr {
 	return list[0]
 }
 
-func (p *parser) subquery(start uint32, kind SubqueryKind) Expr {
+func (p *parser) subquery(start uint32, kind SubqueryKind) *Subquery {
 	query := p.parenthesizedQuery()
 	return &Subquery{p.since(start), kind, query}
 }

@@ -59,8 +59,9 @@ func (p *parser) setOperation(operand func() Body, operators ...string) Body {
 	first := operand()
 	var rest []Branch
 	for op := p.tok.word; p.acceptAny(operators...); op = p.tok.word {
+		all := p.at("all")
 		p.acceptAny("all", "distinct")
-		rest = append(rest, Branch{Op: op, ByName: p.accept("by", "name"), Body: operand()})
+		rest = append(rest, Branch{Op: op, All: all, ByName: p.accept("by", "name"), Body: operand()})
 	}
 	if rest == nil {
 		return first
@@ -98,8 +99,10 @@ func implicitStar(at uint32) []Item {
 }
 
 func (p *parser) inspection() Body {
-	start := p.tok.Start
-	p.advance()
+	start, verb := p.tok.Start, p.tok.word
+	if p.advance(); verb == "desc" {
+		verb = "describe"
+	}
 	var subject *Query
 	switch {
 	case p.accept("all", "tables"), p.acceptAny("tables", "databases", "schemas"):
@@ -112,7 +115,7 @@ func (p *parser) inspection() Body {
 		body := p.selectAll(start, p.bareTable())
 		subject = &Query{node: body.node, Body: body}
 	}
-	return &Inspection{p.since(start), subject}
+	return &Inspection{p.since(start), verb, subject}
 }
 
 func (p *parser) values() *Values {
@@ -177,7 +180,7 @@ func (p *parser) condition(keyword string) Expr {
 }
 
 func (p *parser) selectList(s *Select) {
-	if p.accept("distinct", "on") {
+	if s.Distinct = p.at("distinct"); p.accept("distinct", "on") {
 		p.enclosed("(", func() { s.DistinctOn = p.exprs() })
 	} else {
 		p.acceptAny("distinct", "all")
@@ -225,12 +228,18 @@ func (p *parser) groupBy() *Grouping {
 	p.expect("by")
 	grouping := &Grouping{All: p.acceptAny("all", "*")}
 	if !grouping.All {
-		p.list(func() { p.groupingElement(grouping) })
+		p.list(func() {
+			before := len(grouping.Keys)
+			if plain := p.groupingElement(grouping); plain {
+				grouping.Always = append(grouping.Always, grouping.Keys[before:]...)
+			}
+		})
 	}
 	return grouping
 }
 
-func (p *parser) groupingElement(grouping *Grouping) {
+// groupingElement adds an element's keys, and reports whether it is no set.
+func (p *parser) groupingElement(grouping *Grouping) (plain bool) {
 	switch {
 	case p.accept("(", ")"):
 		grouping.Sets = true
@@ -249,7 +258,9 @@ func (p *parser) groupingElement(grouping *Grouping) {
 		} else {
 			grouping.Keys = append(grouping.Keys, key)
 		}
+		return true
 	}
+	return false
 }
 
 // orderBy parses what follows ORDER, and returns the sort keys.

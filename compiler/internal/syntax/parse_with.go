@@ -11,8 +11,8 @@ func (p *parser) with() (ctes []*CTE) {
 		if p.at("(") && !p.atQuery(1) {
 			cte.Columns = p.names()
 		}
-		if p.accept("using", "key") && p.at("(") {
-			p.skip()
+		if p.accept("using", "key") {
+			cte.Keys = p.keyColumns()
 		}
 		p.expect("as")
 		_ = p.accept("materialized") || p.accept("not", "materialized")
@@ -47,14 +47,14 @@ func (p *parser) enterCTE(cte *CTE) {
 	if p.ctes == nil {
 		p.ctes = map[string][]*CTE{}
 	}
-	p.ctes[cte.Name.Key()] = append(p.ctes[cte.Name.Key()], cte)
+	p.ctes[p.key(cte.Name)] = append(p.ctes[p.key(cte.Name)], cte)
 	p.defined = append(p.defined, cte)
 }
 
 func (p *parser) leaveCTEs(ctes []*CTE) {
 	for _, cte := range ctes {
-		shadowed := p.ctes[cte.Name.Key()]
-		p.ctes[cte.Name.Key()] = shadowed[:len(shadowed)-1]
+		shadowed := p.ctes[p.key(cte.Name)]
+		p.ctes[p.key(cte.Name)] = shadowed[:len(shadowed)-1]
 	}
 }
 
@@ -64,7 +64,7 @@ func (p *parser) leaveCTEs(ctes []*CTE) {
 func (p *parser) confineRecursion(cte *CTE) {
 	recursive, own := recursiveTerm(cte.Query), cte.reads
 	cte.reads = nil
-	visible := p.ctes[cte.Name.Key()]
+	visible := p.ctes[p.key(cte.Name)]
 	for _, table := range own {
 		if !recursive.Contains(table.Start) {
 			p.resolve(table, visible[:len(visible)-1])
@@ -87,7 +87,7 @@ func recursiveTerm(body Body) text.Span {
 // table makes a Table and resolves it.
 func (p *parser) table(at node, parts []Ident) *Table {
 	table := &Table{node: at, Parts: parts}
-	p.resolve(table, p.ctes[table.Name().Key()])
+	p.resolve(table, p.ctes[p.key(table.Name())])
 	return table
 }
 
@@ -103,4 +103,16 @@ func (p *parser) resolve(table *Table, visible []*CTE) {
 	default:
 		p.reads = append(p.reads, table)
 	}
+}
+
+// keyColumns parses the list of USING KEY, and returns its plain columns. The rest are aggregates.
+func (p *parser) keyColumns() (keys []Ident) {
+	p.enclosed("(", func() {
+		p.list(func() {
+			if name, ok := p.item().X.(*Name); ok && len(name.Parts) == 1 {
+				keys = append(keys, name.Parts[0])
+			}
+		})
+	})
+	return keys
 }

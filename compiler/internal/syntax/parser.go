@@ -23,7 +23,6 @@ type parser struct {
 	index    int
 	tok      *token // tokens[index]
 	depth    int
-	inPivot  bool
 	err      *Error
 	ctes     map[string][]*CTE // by key; the last is the one in scope
 	defined  []*CTE
@@ -216,6 +215,9 @@ func (p *parser) ident() Ident {
 	if p.tok.kind == tokenQuoted || p.tok.kind == tokenString {
 		id.Name = unquote(id.Name)
 	}
+	if p.tok.kind == tokenWord && p.dialect.Has(dialect.CaseSensitive) {
+		id.Name = p.tok.word
+	}
 	if p.tok.kind == tokenQuoted && id.Name == "" {
 		p.fail(id.Span, "a quoted name cannot be empty", "write an empty string in single quotes: ''")
 	}
@@ -276,3 +278,5 @@ func (p *parser) dotted() []Ident {
 	}
 	return parts
 }
+
+func (p *parser) key(id Ident) string { return p.dialect.Key(id.Name) }

@@ -48,12 +48,13 @@ type node struct{ text.Span }
 func (n node) Pos() text.Span { return n.Span }
 
 // Ident is an identifier, without its quotes. The zero Ident is an absent one.
+// In a case-sensitive dialect an unquoted Name is folded, as the engine folds it.
 type Ident struct {
 	text.Span
 	Name string
 }
 
-// Key is the form in which identifiers are compared.
+// Key is the name in lower case. Names of columns and aliases compare by Dialect.Key instead.
 func (id Ident) Key() string { return dialect.Fold(id.Name) }
 
 // Query is a body with its WITH and ORDER BY. As a Body, it is in parentheses.
@@ -70,6 +71,8 @@ type CTE struct {
 	Name    Ident
 	Columns []Ident
 	Query   *Query
+	// Keys are the columns of USING KEY.
+	Keys []Ident
 	// Recursive is true under WITH RECURSIVE, whether or not it reads itself.
 	Recursive bool
 
@@ -82,6 +85,7 @@ type Body interface{ Node }
 // Select is one SELECT. A query that starts with FROM and has no list gets a star.
 type Select struct {
 	node
+	Distinct   bool // also with DistinctOn
 	DistinctOn []Expr
 	Items      []Item
 	From       From // nil if absent
@@ -105,11 +109,14 @@ type Grouping struct {
 	Keys []Expr
 	// Sets is true with ROLLUP, CUBE, GROUPING SETS or (): some rows then lack some keys.
 	Sets bool
+	// Always holds the keys that are in every set.
+	Always []Expr
 }
 
 // Window is a window definition, inline or from a WINDOW clause.
 type Window struct {
 	Name        Ident // in a WINDOW clause
+	Base        Ident // the named window that this one is, or extends
 	PartitionBy []Expr
 	OrderBy     []Expr
 	Bounds      []Expr // the offsets of the frame
@@ -131,6 +138,7 @@ type SetOperation struct {
 // Branch is one operator of a SetOperation and its right side.
 type Branch struct {
 	Op     string // "union", "except" or "intersect"
+	All    bool
 	ByName bool
 	Body   Body
 }
@@ -138,10 +146,11 @@ type Branch struct {
 // Inspection is DESCRIBE, SUMMARIZE or SHOW, which reports on its subject.
 type Inspection struct {
 	node
+	Verb    string // "describe", "summarize" or "show"
 	Subject *Query // nil for SHOW TABLES
 }
 
-// From is a *Table, *File, *Derived, *TableFunction, *Join, *Nested, *Pivot or *Bad.
+// From is a *Table, *File, *Derived, *TableFunction, *Join, *Nested, *Pivot, *Unpivot or *Bad.
 type From interface{ Node }
 
 // Alias renames a relation and, by position, its columns.
@@ -174,8 +183,9 @@ type File struct {
 // Derived is a subquery in FROM.
 type Derived struct {
 	node
-	Query *Query
-	Alias Alias
+	Lateral bool
+	Query   *Query
+	Alias   Alias
 }
 
 // TableFunction is a call in FROM.
@@ -222,10 +232,34 @@ type Nested struct {
 	Alias Alias
 }
 
-// Pivot is PIVOT or UNPIVOT, in either of their forms.
+// Pivot is PIVOT, as a statement or after a table.
 type Pivot struct {
 	node
+	Source     From
+	On         []PivotKey
+	Aggregates []Item
+	GroupBy    []Expr
+	Alias      Alias
+}
+
+// PivotKey is what a Pivot makes columns of: one expression, or a row of them.
+type PivotKey struct {
+	X Expr
+	// Values is the IN list, where a name is a label. It is nil if the data decides.
+	Values []Item
+	// Query stands in place of the list, or is nil.
+	Query *Subquery
+}
+
+// Unpivot is UNPIVOT, as a statement or after a table.
+type Unpivot struct {
+	node
 	Source From
-	Uses   []Expr // the expressions in it, which may also be labels
-	Alias  Alias
+	// On holds the columns to stack; a row stacks several at once. Alias is a label.
+	On []Item
+	// Name and Values name the new columns. They are absent if the defaults apply.
+	Name         Ident
+	Values       []Ident
+	IncludeNulls bool
+	Alias        Alias
 }
