@@ -72,7 +72,8 @@ func (s *Snapshot) Diagnostics(ctx context.Context) ([]Diagnostic, error) {
 	}
 	all := slices.Concat(
 		diagnoseProblems(diag.BadSettings, "", s.in.Models.Problems),
-		diagnoseProblems(diag.Unsupported, "", s.in.Models.Unsupported))
+		diagnoseProblems(diag.Unsupported, "", s.in.Models.Unsupported),
+		s.projectFaults())
 	for _, result := range results {
 		all = append(all, result.Diagnostics...)
 	}

@@ -9,6 +9,7 @@ import (
 	"rockygo/compiler/internal/diag"
 	"rockygo/compiler/internal/types"
 	"rockygo/internal/parallel"
+	"rockygo/internal/text"
 )
 
 // Result is what checking one model found. It is read-only.
@@ -36,6 +37,8 @@ type analysis struct {
 	strict bool
 
 	output *check.Schema
+	// places holds where each column of output is written in the tree's source.
+	places []text.Span
 	// table is what readers of the model see.
 	table    *check.Schema
 	findings []diag.Finding
@@ -169,7 +172,8 @@ func (s *Snapshot) analyse(m *Model) (a *analysis) {
 			}}
 		}
 	}()
-	a.output, a.findings = check.Query(m.unit.tree, env)
+	report := check.Query(m.unit.tree, env)
+	a.output, a.places, a.findings = report.Output, report.Places, report.Findings
 	a.table = s.built(m, a.output)
 	// Readers can then tell by the pointer that nothing has changed.
 	if earlier := s.earlier[m.index]; earlier != nil && earlier.table.Equal(a.table) {
@@ -195,7 +199,7 @@ func (s *Snapshot) built(m *Model, output *check.Schema) *check.Schema {
 
 // settle makes and stores a model's result. If two requests race, the first stands.
 func (s *Snapshot) settle(m *Model, a *analysis) {
-	list := slices.Concat(m.unit.faults, m.faults)
+	list := slices.Concat(m.unit.faults, m.faults, s.settingFaults(m, a))
 	for _, finding := range a.findings {
 		list = append(list, m.unit.diagnose(finding))
 	}

@@ -58,7 +58,7 @@ func queriedSchema(definition syntax.Definition, earlier map[TableName]*check.Sc
 	for _, read := range definition.Tree.Reads {
 		env.Inputs = append(env.Inputs, &check.Input{Schema: cmp.Or(earlier[tableName(read.Parts, "main").key()], check.Unknown)})
 	}
-	output, _ := check.Query(definition.Tree, env)
+	output := check.Query(definition.Tree, env).Output
 	var names []string
 	for _, column := range definition.Columns {
 		names = append(names, column.Name.Name)

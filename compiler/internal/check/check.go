@@ -87,16 +87,29 @@ func (c *checker) mayCopy(schema *Schema) bool {
 	return c.budget >= 0
 }
 
-// Query checks a tree, and returns its output columns and its faults in source order.
-func Query(tree *syntax.Tree, env Environment) (*Schema, []diag.Finding) {
+// Report is what checking a query found.
+type Report struct {
+	// Output is the query's columns, in which names may repeat.
+	Output *Schema
+	// Places holds, for each column of Output, where its name or expression is written.
+	Places []text.Span
+	// Findings are in source order.
+	Findings []diag.Finding
+}
+
+// Query checks a tree.
+func Query(tree *syntax.Tree, env Environment) *Report {
 	c := &checker{Environment: env, types: Types(env.Dialect), tree: tree, root: &cte{}, budget: copyBudget}
 	c.within = c.root
-	output := c.query(tree.Query, nil).mapped(func(_ int, column Column) Column {
-		column.From = nil
+	output := c.query(tree.Query, nil)
+	report := &Report{Places: make([]text.Span, len(output.Columns))}
+	report.Output = output.mapped(func(i int, column Column) Column {
+		report.Places[i], column.place, column.From = column.place, text.Span{}, nil
 		return column
 	})
-	output.doubt = nil
-	return output, c.verdicts()
+	report.Output.doubt = nil
+	report.Findings = c.verdicts()
+	return report
 }
 
 // input returns what a read means. Reads is sorted, and a macro's body has none of its own.

@@ -6,6 +6,7 @@ import (
 
 	"rockygo/compiler/internal/types"
 	"rockygo/internal/dialect"
+	"rockygo/internal/text"
 )
 
 // Column is one column of a relation.
@@ -22,6 +23,8 @@ type Column struct {
 	// own way, which Name, the text as written, only approximates.
 	unnamed bool
 	key     string
+	// place is the select item that last gave the column.
+	place text.Span
 }
 
 // NewColumn returns a column of a source table.

@@ -104,8 +104,9 @@ func (c *checker) item(s *scope, item syntax.Item) {
 			column.unnamed = true
 		}
 	}
-	if item.Alias.Name != "" {
+	if column.place = item.X.Pos(); item.Alias.Name != "" {
 		column = column.named(item.Alias.Name)
+		column.place = item.Alias.Span
 		c.observeColumn(item.Alias, column)
 	} else if !named {
 		// A misspelt column leaves the output's own name in doubt.

@@ -25,6 +25,7 @@ func (c *checker) star(s *scope, star *syntax.Star) {
 	}
 	output.Columns = slices.Grow(output.Columns, len(added))
 	for _, column := range added {
+		column.place = star.Span
 		output.add(column)
 	}
 	if c.Observe != nil {
