@@ -1,9 +1,9 @@
 package check
 
 import (
-	"strings"
-	"sync"
+	"slices"
 
+	"rockygo/compiler/internal/diag"
 	"rockygo/compiler/internal/syntax"
 	"rockygo/compiler/internal/types"
 	"rockygo/internal/dialect"
@@ -16,25 +16,63 @@ func (c *checker) call(s *scope, call *syntax.Call) value {
 	}
 	name := call.Function.Key()
 	receiver, builtIn := c.receiver(s, call)
-	args := c.argumentsAfter(s, call, receiver)
-	sorted := c.aggregateClauses(s, call)
-	if call.WithinGroup {
-		name, args = orderedSetForm(name, sorted, args)
+	args, counted := c.argumentsAfter(s, call, receiver)
+	for _, key := range c.aggregateClauses(s, call) {
+		if key.Sorted = true; call.WithinGroup {
+			args = append(args, key)
+		}
 	}
 	function := c.Dialect.Function(name)
 	switch {
-	case !builtIn:
+	case !builtIn, !counted:
 		return value{}
 	case function != nil && function.Kind == dialect.Macro:
 		v := c.macro(function, args)
 		return c.typed(v.Type, v.notNull && call.Over == nil && call.Filter == nil)
 	}
-	v := c.apply(name, args...)
-	if c.Dialect.NullRule(name) == dialect.NullIfEmpty {
-		selecting := s.selecting()
-		v.notNull = selecting != nil && selecting.grouped && call.Over == nil && call.Filter == nil && len(args) == 1 && args[0].notNull
+	given := operands(args)
+	t, m := c.types.Call(name, given)
+	if m != nil {
+		c.refuseCall(call, function, m, given)
+		return value{}
 	}
-	return v
+	rule := c.types.Nulls(name, given)
+	if rule == types.NullIfEmpty {
+		return c.typed(t, seesRows(s, call) && noneNull(args))
+	}
+	return c.typed(t, certain(rule, args))
+}
+
+// certain reports whether a scalar rule proves a call not to be NULL.
+func certain(rule types.NullRule, args []value) bool {
+	switch rule {
+	case types.NeverNull:
+		return true
+	case types.NullIfAnyIs:
+		return noneNull(args)
+	case types.NullIfAllAre:
+		return slices.ContainsFunc(args, func(arg value) bool { return arg.notNull })
+	case types.NullIfFirstIs:
+		return len(args) > 0 && args[0].notNull
+	}
+	return false
+}
+
+// seesRows reports whether an aggregate is certain to be given a row.
+func seesRows(s *scope, call *syntax.Call) bool {
+	selecting := s.selecting()
+	return selecting != nil && selecting.grouped && call.Over == nil && call.Filter == nil
+}
+
+func (c *checker) refuseCall(call *syntax.Call, function *dialect.Function, m *types.Misfit, given []types.Operand) {
+	at, code := call.Function.Span, misfitCode(m.Kind)
+	if at.Start == at.End {
+		at = call.Pos() // other syntax stands for the call
+	}
+	if m.Kind == types.WrongType && function != nil && function.Kind == dialect.Aggregate {
+		code = diag.AggregateType
+	}
+	c.refuse(code, at, usualWording("`"+call.Function.Name+"`", m.Kind, given), m)
 }
 
 // receiver reads a call's qualifier. In column.f(x) it is the first argument;
@@ -46,6 +84,9 @@ func (c *checker) receiver(s *scope, call *syntax.Call) (args []value, builtIn b
 	switch call.Qualifier[len(call.Qualifier)-1].Key() {
 	case "main", "system", "pg_catalog":
 		return nil, true
+	}
+	if !c.Dialect.Has(dialect.DottedFields) {
+		return nil, false
 	}
 	if found := c.lookup(s, call.Qualifier).certainty; found == present || found == absent && c.misspeltReceiver(s, call) {
 		return []value{c.expr(s, &syntax.Name{Parts: call.Qualifier})}, true
@@ -62,73 +103,76 @@ func (c *checker) misspeltReceiver(s *scope, call *syntax.Call) bool {
 }
 
 func (c *checker) arguments(s *scope, call *syntax.Call) []value {
-	return c.argumentsAfter(s, call, nil)
+	args, _ := c.argumentsAfter(s, call, nil)
+	return args
 }
 
 // argumentsAfter appends a call's arguments to those that it already has.
-func (c *checker) argumentsAfter(s *scope, call *syntax.Call, args []value) []value {
-	name := call.Function.Key()
+// counted is false if one of them stands for an unknown number.
+func (c *checker) argumentsAfter(s *scope, call *syntax.Call, args []value) (_ []value, counted bool) {
+	args, counted = slices.Grow(args, len(call.Args)), true
 	for _, arg := range call.Args {
 		var v value
 		switch x := arg.X.(type) {
 		case *syntax.Lambda:
-			v = c.lambda(s, x, lambdaParams(name, args))
+			v.X = x // its parameters' types may come from a later argument
 		case *syntax.Star:
-			if name != "count" {
-				c.expr(s, x)
+			if len(call.Args) > 1 || call.Distinct || !isBareStar(x) && call.Function.Key() != "count" || call.Function.Key() == "columns" {
+				args = append(args, c.expr(s, x))
 			}
 			continue
 		case *syntax.Call:
-			if spread, ok := c.unpacked(s, x); ok {
-				args = append(args, spread...)
+			if spread, known, ok := c.spread(s, x); ok {
+				args, counted = append(args, spread...), counted && known
 				continue
 			}
 			v = c.expr(s, x)
 		case *syntax.Name:
-			v = c.nameArgument(s, name, x)
-			if name == "struct_pack" {
-				v.Name = x.Parts[len(x.Parts)-1].Name
-			}
+			v = c.nameArgument(s, call, x)
+			v.Varies = v.Varies || len(args) > 0 && c.lookup(s, x.Parts).scope != nil
 		default:
 			v = c.expr(s, x)
 		}
-		if arg.Alias.Name != "" {
-			v.Name = arg.Alias.Name
-		}
+		v.Name, v.Sorted = arg.Alias.Name, false
 		args = append(args, v)
 	}
-	return args
+	for i, arg := range args {
+		if lambda, ok := arg.X.(*syntax.Lambda); ok && slices.ContainsFunc(call.Args, func(own syntax.Item) bool { return own.X == arg.X }) {
+			args[i].Type = c.lambda(s, lambda, c.types.Lambda(call.Function.Key(), operands(args))).Type
+		}
+	}
+	return args, counted
 }
 
-// nameArgument checks a name passed to a function. Other warehouses take bare
-// words there, as in DATEADD(day, 1, d).
-func (c *checker) nameArgument(s *scope, function string, name *syntax.Name) value {
-	if !c.Dialect.Exact && len(name.Parts) == 1 && c.Dialect.NullRule(function) == dialect.MayBeNull {
+func isBareStar(star *syntax.Star) bool {
+	return star.Qualifier == nil && star.Exclude == nil && star.Replace == nil && star.Rename == nil
+}
+
+// spread checks an argument that stands for several. known is false if nobody can count them.
+func (c *checker) spread(s *scope, call *syntax.Call) (args []value, known, is bool) {
+	before := c.expands
+	c.expands = false
+	args, is = c.unpacked(s, call)
+	known, c.expands = !c.expands, c.expands || before
+	return args, known, is
+}
+
+// nameArgument checks a name passed to a function. A warehouse whose functions
+// are not known may take bare words there, as in DATEADD(day, 1, d).
+func (c *checker) nameArgument(s *scope, call *syntax.Call, name *syntax.Name) value {
+	if !c.Dialect.Exact && len(name.Parts) == 1 && !takesOnlyValues(call.Function.Key()) {
 		c.muted++
 		defer func() { c.muted-- }()
 	}
-	v := c.expr(s, name)
-	v.Name = ""
-	return v
+	return c.expr(s, name)
 }
 
-// orderedSetForm turns percentile_cont(f) WITHIN GROUP (ORDER BY x) into quantile_cont(x, f).
-func orderedSetForm(name string, sorted, args []value) (string, []value) {
-	if kind, ok := strings.CutPrefix(name, "percentile_"); ok {
-		return "quantile_" + kind, append(sorted, args...)
+func takesOnlyValues(function string) bool {
+	switch function {
+	case "count", "sum", "min", "max", "avg", "coalesce":
+		return true
 	}
-	if name == "mode" {
-		return name, sorted
-	}
-	return name, args
-}
-
-// lambdaParams gives the types of a list function's lambda: the element, then its position.
-func lambdaParams(function string, earlier []value) []*types.Type {
-	if len(earlier) == 0 || strings.HasSuffix(function, "reduce") {
-		return nil
-	}
-	return []*types.Type{earlier[0].Type.Element(), types.BigInt}
+	return false
 }
 
 func (c *checker) lambda(s *scope, lambda *syntax.Lambda, paramTypes []*types.Type) value {
@@ -141,38 +185,4 @@ func (c *checker) lambda(s *scope, lambda *syntax.Lambda, paramTypes []*types.Ty
 		inner.params[param.Key()] = c.typed(t, false)
 	}
 	return c.typed(c.expr(inner, lambda.Body).Type, false)
-}
-
-// maxMacroDepth is deeper than any built-in macro goes, unless it calls itself.
-const maxMacroDepth = 6
-
-var macroBodies sync.Map // SQL to syntax.Expr
-
-// macro types a built-in macro by checking its body on the arguments.
-func (c *checker) macro(function *dialect.Function, args []value) value {
-	var matches []dialect.Signature
-	for _, signature := range function.Signatures {
-		if len(signature.Params) == len(args) {
-			matches = append(matches, signature)
-		}
-	}
-	if len(matches) != 1 || c.macros == maxMacroDepth || !c.Dialect.Exact {
-		return value{}
-	}
-	s := &scope{params: make(map[string]value, len(args))}
-	for i, arg := range args {
-		param := matches[0].Params[i]
-		if arg.Name != "" {
-			param, arg.Name = arg.Name, ""
-		}
-		s.params[dialect.Fold(param)] = arg
-	}
-	body, ok := macroBodies.Load(matches[0].Result)
-	if !ok {
-		body, _ = macroBodies.LoadOrStore(matches[0].Result, syntax.ParseExpr(matches[0].Result, c.Dialect))
-	}
-	c.macros++
-	defer func() { c.macros-- }()
-	x, _ := body.(syntax.Expr)
-	return c.expr(s, x)
 }

@@ -5,7 +5,6 @@ import (
 
 	"rockygo/compiler/internal/syntax"
 	"rockygo/compiler/internal/types"
-	"rockygo/internal/dialect"
 )
 
 // value is what is known of an expression. The zero value knows nothing.
@@ -14,12 +13,12 @@ type value struct {
 	notNull bool
 }
 
-// typed returns a value of a type that the dialect's rules gave, if it has its own.
 func (c *checker) typed(t *types.Type, notNull bool) value {
-	if !c.Dialect.Exact {
-		t = nil
-	}
-	return value{types.Operand{Type: t}, notNull}
+	return value{Operand: types.Operand{Type: t}, notNull: notNull}
+}
+
+func (c *checker) boolean(notNull bool) value {
+	return c.typed(c.types.Basic(types.BasicBoolean), notNull)
 }
 
 func operands(values []value) []types.Operand {
@@ -34,7 +33,7 @@ func noneNull(values []value) bool {
 	return !slices.ContainsFunc(values, func(v value) bool { return !v.notNull })
 }
 
-// exprs checks expressions for their names alone. Absent ones are nil.
+// exprs checks expressions whose values do not matter. Absent ones are nil.
 func (c *checker) exprs(s *scope, list ...syntax.Expr) {
 	for _, x := range list {
 		c.expr(s, x)
@@ -42,13 +41,22 @@ func (c *checker) exprs(s *scope, list ...syntax.Expr) {
 }
 
 func (c *checker) expr(s *scope, x syntax.Expr) value {
+	v := c.evaluate(s, x)
+	// A macro's parameter stays what its argument was written as.
+	if _, isName := x.(*syntax.Name); !isName || v.X == nil {
+		v.X = x
+	}
+	return v
+}
+
+func (c *checker) evaluate(s *scope, x syntax.Expr) value {
 	switch x := x.(type) {
 	case *syntax.Name:
 		return c.nameValue(s, x)
 	case *syntax.Position:
 		return c.position(s, x)
 	case *syntax.Literal:
-		return c.literal(x)
+		return value{Operand: c.types.Literal(x), notNull: x.Kind != syntax.Null && x.Kind != syntax.Opaque}
 	case *syntax.Binary:
 		return c.binaries(s, x)
 	case *syntax.Call:
@@ -60,8 +68,7 @@ func (c *checker) expr(s *scope, x syntax.Expr) value {
 	case *syntax.Unary:
 		return c.unary(s, x)
 	case *syntax.Is:
-		c.expr(s, x.X)
-		return c.typed(types.Boolean, true)
+		return c.is(s, x)
 	case *syntax.Predicate:
 		return c.predicate(s, x)
 	case *syntax.Subquery:
@@ -69,137 +76,48 @@ func (c *checker) expr(s *scope, x syntax.Expr) value {
 	case *syntax.Index:
 		return c.index(s, x)
 	case *syntax.Field:
-		return c.typed(c.expr(s, x.X).Type.Field(x.Name.Name), false)
+		return c.field(s, x)
 	case *syntax.Collate:
 		v := c.expr(s, x.X)
 		return c.typed(v.Type, v.notNull)
 	case *syntax.Lambda:
-		return c.lambda(s, x, nil)
+		c.lambda(s, x, nil)
 	case *syntax.Star:
 		return c.starValue(s, x)
 	}
 	return value{}
 }
 
-func (c *checker) literal(x *syntax.Literal) value {
-	v := value{notNull: x.Kind != syntax.Null && x.Kind != syntax.Opaque}
-	if !c.Dialect.Exact {
-		return v
-	}
-	switch x.Kind {
-	case syntax.Null:
-		v.Type = types.Null
-	case syntax.Boolean:
-		v.Type = types.Boolean
-	case syntax.Number:
-		v.Operand = types.OfNumber(x.Value)
-	case syntax.String:
-		v.Operand = types.Operand{Type: types.Varchar, Literal: true, Text: x.Value}
-	}
-	return v
-}
-
-// binaries walks down the left spine with a loop: a OR b OR … may be any length.
-func (c *checker) binaries(s *scope, top *syntax.Binary) value {
-	spine := make([]*syntax.Binary, 0, 8)
-	for next, ok := top, true; ok; next, ok = next.Left.(*syntax.Binary) {
-		spine = append(spine, next)
-	}
-	v := c.expr(s, spine[len(spine)-1].Left)
-	for _, x := range slices.Backward(spine) {
-		v = c.binary(x.Op, v, c.expr(s, x.Right))
-	}
-	return v
-}
-
-func isComparison(op string) bool {
-	switch op {
-	case "=", "==", "<>", "!=", "<", "<=", ">", ">=", "like", "ilike", "glob", "similar":
-		return true
-	}
-	return false
-}
-
-func (c *checker) binary(op string, left, right value) value {
-	switch {
-	case isComparison(op):
-		return c.comparison(left, right)
-	case op == "and", op == "or":
-		return c.typed(types.Boolean, left.notNull && right.notNull)
-	case op == "is distinct from":
-		return c.typed(types.Boolean, true)
-	case op == "~", op == "!~", op == "~*", op == "!~*":
-		return c.typed(types.Boolean, false)
-	case op == "->":
-		op = "json_extract"
-	}
-	return c.apply(op, left, right)
-}
-
-// comparison is NULL if an operand is, or if a NULL inside a nested one decides it.
-func (c *checker) comparison(compared ...value) value {
-	return c.typed(types.Boolean, noneNull(compared) && !slices.ContainsFunc(compared, func(v value) bool { return !v.Type.IsFlat() }))
-}
-
-// apply types a scalar function or operator.
-func (c *checker) apply(function string, args ...value) value {
-	v := c.typed(types.Call(c.Dialect, function, operands(args)), false)
-	switch c.Dialect.NullRule(function) {
-	case dialect.NeverNull:
-		v.notNull = true
-	case dialect.NullIfAnyIs:
-		v.notNull = noneNull(args) && !slices.ContainsFunc(args, mayCastToNull)
-	case dialect.NullIfAllAre:
-		v.notNull = slices.ContainsFunc(args, func(arg value) bool { return arg.notNull })
-	}
-	return v
-}
-
-// mayCastToNull reports whether a value that is not NULL can become it in a cast, as JSON's null does.
-func mayCastToNull(v value) bool { return v.Type.Equal(types.JSON) || v.Type.Kind() == "VARIANT" }
-
-func (c *checker) unary(s *scope, x *syntax.Unary) value {
-	v := c.expr(s, x.X)
-	switch x.Op {
-	case "not":
-		return c.typed(types.Boolean, v.notNull)
-	case "!":
-		return c.apply("factorial", v)
-	}
-	return c.apply(x.Op, v)
-}
-
-func (c *checker) predicate(s *scope, x *syntax.Predicate) value {
-	compared := []value{c.expr(s, x.X)}
-	for _, operand := range x.Operands {
-		compared = append(compared, c.expr(s, operand))
-	}
-	return c.comparison(compared...)
-}
-
 func (c *checker) cast(s *scope, x *syntax.Cast) value {
-	from, to := c.expr(s, x.X), types.Of(c.Dialect, x.Type)
-	safe := isLiteral(x.X) && !x.Try || types.CastCannotFail(c.Dialect, from.Type, to)
-	return c.typed(to, from.notNull && safe && !x.Try)
+	from, to := c.expr(s, x.X), c.types.Of(x.Type)
+	safe, m := c.types.Cast(from.Operand, to)
+	if m != nil && !(x.Try && m.Kind == types.Futile) {
+		code := misfitCode(m.Kind)
+		if m.Kind == types.Futile && from.notNull {
+			code = misfitCode(types.WrongType)
+		}
+		c.refuse(code, x.Pos(), "there is no cast from "+from.Type.String()+" to "+to.String(), m)
+	}
+	_, written := x.X.(*syntax.Literal)
+	return c.typed(to, from.notNull && (safe || written) && !x.Try)
 }
 
 func (c *checker) caseExpr(s *scope, x *syntax.Case) value {
-	c.expr(s, x.Operand)
-	// The engine starts from the ELSE branch, and the order matters among literals.
+	subject := c.expr(s, x.Operand)
+	// Engines start from the ELSE branch, and the order matters among literals.
 	results := make([]value, 1, 1+len(x.Thens))
-	if results[0] = c.typed(types.Null, false); x.Else != nil {
+	if results[0] = c.typed(c.types.Basic(types.BasicNull), false); x.Else != nil {
 		results[0] = c.expr(s, x.Else)
 	}
-	for i, then := range x.Thens {
-		c.expr(s, x.Whens[i])
-		results = append(results, c.expr(s, then))
+	for i, when := range x.Whens {
+		if x.Operand == nil {
+			c.condition(s, when)
+		} else {
+			c.compare(when.Pos(), "=", subject, c.expr(s, when))
+		}
+		results = append(results, c.expr(s, x.Thens[i]))
 	}
-	return c.common(results)
-}
-
-// common returns a value that may be any one of these.
-func (c *checker) common(values []value) value {
-	return c.typed(types.Common(c.Dialect, operands(values)...), noneNull(values))
+	return c.meet(x.Pos(), "`CASE`", results)
 }
 
 func (c *checker) index(s *scope, x *syntax.Index) value {
@@ -209,7 +127,23 @@ func (c *checker) index(s *scope, x *syntax.Index) value {
 		key = c.expr(s, bound)
 	}
 	if x.Slice {
-		return c.typed(types.SliceOf(indexed.Type), false)
+		t, m := c.types.Slice(indexed.Type)
+		c.misfit(x.Pos(), "a slice", m, indexed.Operand)
+		return c.typed(t, false)
 	}
-	return c.typed(types.Subscript(indexed.Type, key.Operand), false)
+	t, m := c.types.Subscript(indexed.Type, key.Operand)
+	c.misfit(x.Pos(), "a subscript", m, indexed.Operand, key.Operand)
+	return c.typed(t, false)
+}
+
+func (c *checker) field(s *scope, x *syntax.Field) value {
+	whole := c.expr(s, x.X)
+	if x.Name.Name == "" {
+		return value{}
+	}
+	t, m := c.types.Field(whole.Type, x.Name.Name)
+	if m != nil {
+		c.refuse(misfitCode(m.Kind), x.Name.Span, whole.Type.String()+" has no field `"+x.Name.Name+"`", m)
+	}
+	return c.typed(t, false)
 }

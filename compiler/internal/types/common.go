@@ -6,15 +6,6 @@ import (
 	"rockygo/internal/dialect"
 )
 
-// Operand is a value as the typing rules see it. A string or integer literal
-// adapts to its surroundings, so it is told apart from a column of its type.
-type Operand struct {
-	Type    *Type
-	Literal bool
-	Text    string // a literal's digits or content
-	Name    string // the name of a named argument
-}
-
 func (o Operand) isString() bool  { return o.Literal && o.Type.Kind() == Varchar.kind }
 func (o Operand) isInteger() bool { return o.Literal && !o.isString() }
 

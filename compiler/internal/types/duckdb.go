@@ -1,6 +1,9 @@
 package types
 
 import (
+	"slices"
+	"strings"
+
 	"rockygo/compiler/internal/syntax"
 	"rockygo/internal/dialect"
 )
@@ -43,7 +46,45 @@ func (duck) Niladic(word string) (*Type, bool) {
 	return t, ok
 }
 
-func (s duck) Call(name string, args []Operand) (*Type, *Misfit) { return Call(s.d, name, args), nil }
+func (s duck) Call(name string, args []Operand) (*Type, *Misfit) {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if column, ok := arg.X.(*syntax.Name); ok && name == "struct_pack" && arg.Name == "" {
+			args[i].Name = column.Parts[len(column.Parts)-1].Name
+		}
+	}
+	if last := len(args) - 1; last >= 0 && args[last].Sorted {
+		name, args = strings.Replace(name, "percentile_", "quantile_", 1), append(args[last:], args[:last]...)
+	}
+	switch name {
+	case "~", "!~", "~*", "!~*":
+		if len(args) == 2 {
+			return Boolean, nil
+		}
+	case "->":
+		name = "json_extract"
+	case "!":
+		name = "factorial"
+	}
+	return Call(s.d, name, args), nil
+}
+
+func (s duck) Nulls(name string, args []Operand) NullRule {
+	rule := [...]NullRule{MayBeNull, NeverNull, NullIfAnyIs, NullIfAllAre, NullIfEmpty}[s.d.NullRule(name)]
+	if rule == NullIfAnyIs && slices.ContainsFunc(args, func(arg Operand) bool { return arg.Type.Equal(JSON) || arg.Type.Kind() == "VARIANT" }) {
+		return MayBeNull
+	}
+	return rule
+}
+
+func (duck) Lambda(name string, args []Operand) []*Type {
+	if strings.HasSuffix(name, "reduce") {
+		return nil
+	}
+	return []*Type{args[0].Type.Element(), BigInt}
+}
+
+func (duck) Field(t *Type, name string) (*Type, *Misfit) { return t.Field(name), nil }
 
 func (s duck) Table(name string, args []Operand) ([]Field, *Misfit) {
 	switch {

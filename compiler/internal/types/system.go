@@ -22,8 +22,14 @@ type System interface {
 	// Settle returns the type that a value has once it is a column of a table or subquery.
 	Settle(t *Type) *Type
 
-	// Call types a function, or an operator by its symbol or lower-case word.
+	// Call types a function, or an operator by its symbol or lower-case word. The
+	// words are like, ilike, glob and similar (a third operand is the ESCAPE), and
+	// "in" without parentheses. f(*) has no arguments.
 	Call(name string, args []Operand) (*Type, *Misfit)
+	// Nulls says when such a call is certain not to give NULL.
+	Nulls(name string, args []Operand) NullRule
+	// Lambda types the parameters of the lambda among a call's arguments.
+	Lambda(name string, args []Operand) []*Type
 	// Table types a call in FROM. columns is nil if they are not known.
 	Table(name string, args []Operand) (columns []Field, misfit *Misfit)
 	// Compare judges the operands of =, <, IN, BETWEEN and their like.
@@ -39,7 +45,43 @@ type System interface {
 	// Subscript types t[key], and Slice t[from:to].
 	Subscript(t *Type, key Operand) (*Type, *Misfit)
 	Slice(t *Type) (*Type, *Misfit)
+	// Field types (t).name.
+	Field(t *Type, name string) (*Type, *Misfit)
 }
+
+// Operand is a value as the typing rules see it. A string or integer literal
+// adapts to its surroundings, so it is told apart from a column of its type.
+type Operand struct {
+	Type *Type // of a lambda, its body's
+	// X is the expression as written, or nil.
+	X       syntax.Expr
+	Text    string // a literal's digits or content
+	Name    string // the name of a named argument
+	Literal bool
+	// Sorted marks the keys of WITHIN GROUP, which follow a call's own arguments.
+	Sorted bool
+	// Varies marks an argument, after the first, that is certain not to be a constant.
+	Varies bool
+}
+
+// NullRule says when a call's result is certain not to be NULL.
+type NullRule uint8
+
+// The rules.
+const (
+	MayBeNull NullRule = iota
+	// NeverNull holds whatever the arguments are.
+	NeverNull
+	// NullIfAnyIs holds when no argument is NULL.
+	NullIfAnyIs
+	// NullIfAllAre holds when some argument is not NULL.
+	NullIfAllAre
+	// NullIfFirstIs holds when the first argument is not NULL.
+	NullIfFirstIs
+	// NullIfEmpty holds for an aggregate or window function that sees at least
+	// one row, when no argument is NULL.
+	NullIfEmpty
+)
 
 // Basic names a type that every engine has.
 type Basic uint8
@@ -60,6 +102,8 @@ type Misfit struct {
 	Reason string
 	// Help is the way out, such as the signatures that do exist.
 	Help string
+	// At, if set, is the operand to blame rather than the whole construct.
+	At syntax.Expr
 }
 
 // MisfitKind tells apart the refusals that have different codes.
@@ -76,6 +120,8 @@ const (
 	// Doubtful marks, with TextWithNumber's meaning, a comparison that the
 	// engine accepts and that fails on any value that is no number.
 	Doubtful
+	// Futile marks a cast that the engine accepts and that fails on every value but NULL.
+	Futile
 )
 
 // New returns a type that holds no other. Width and scale are 0 where it has none.

@@ -41,6 +41,20 @@ func (Untyped) Common(...Operand) (*Type, *Misfit)         { return nil, nil }
 func (Untyped) Subscript(*Type, Operand) (*Type, *Misfit)  { return nil, nil }
 func (Untyped) Slice(*Type) (*Type, *Misfit)               { return nil, nil }
 
+func (Untyped) Field(*Type, string) (*Type, *Misfit) { return nil, nil }
+func (Untyped) Lambda(string, []Operand) []*Type     { return nil }
+
+// Nulls knows only what holds in every warehouse.
+func (Untyped) Nulls(name string, _ []Operand) NullRule {
+	switch name {
+	case "count", "row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "now", "current_date", "random", "pi":
+		return NeverNull
+	case "coalesce":
+		return NullIfAllAre
+	}
+	return MayBeNull
+}
+
 func (Untyped) Union(left, right *Type) (*Type, *Misfit) {
 	if left.Equal(right) {
 		return left, nil

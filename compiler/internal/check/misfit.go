@@ -1,0 +1,107 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rockygo/compiler/internal/diag"
+	"rockygo/compiler/internal/syntax"
+	"rockygo/compiler/internal/types"
+	"rockygo/internal/text"
+)
+
+// misfit reports the engine's refusal, if there is one. what names the
+// construct, as in "`range`", and given are the operands that it refuses.
+func (c *checker) misfit(at text.Span, what string, m *types.Misfit, given ...types.Operand) {
+	if m != nil {
+		c.refuse(misfitCode(m.Kind), at, usualWording(what, m.Kind, given), m)
+	}
+}
+
+// refuse reports a misfit, in its own words and at its own place if it has them.
+func (c *checker) refuse(code diag.Code, at text.Span, message string, m *types.Misfit) {
+	if m.At != nil && m.At.Pos().Start < m.At.Pos().End {
+		at = m.At.Pos()
+	}
+	c.report(code, at, cmp.Or(m.Reason, message), m.Help)
+}
+
+func misfitCode(kind types.MisfitKind) diag.Code {
+	switch kind {
+	case types.WrongCount:
+		return diag.ArgumentCount
+	case types.NoSuchFunction:
+		return diag.MaybeUnknownFunction
+	case types.TextWithNumber, types.DateWithNumber:
+		return diag.ComparedWithNumber
+	case types.Doubtful:
+		return diag.MaybeComparedAsText
+	case types.Futile:
+		return diag.FutileCast
+	}
+	return diag.Misfit
+}
+
+func usualWording(what string, kind types.MisfitKind, given []types.Operand) string {
+	switch {
+	case kind == types.NoSuchFunction:
+		return "function " + what + " does not exist"
+	case kind == types.WrongCount && len(given) == 0:
+		return what + " needs arguments"
+	case kind == types.WrongCount && len(given) == 1:
+		return what + " does not take 1 argument"
+	case kind == types.WrongCount:
+		return fmt.Sprintf("%s does not take %d arguments", what, len(given))
+	case len(given) == 0:
+		return what + " does not take these types"
+	case kind != types.WrongType:
+		return what + " compares " + diag.List(typeNames(given), "with")
+	}
+	return what + " does not take " + diag.List(typeNames(given), "and")
+}
+
+func typeNames(given []types.Operand) []string {
+	spelled := make([]string, len(given))
+	for i, operand := range given {
+		spelled[i] = cmp.Or(strings.Trim(operand.Type.String(), `"`), "a value of unknown type")
+		if _, ok := operand.X.(*syntax.Lambda); ok {
+			spelled[i] = "a lambda"
+		}
+	}
+	return spelled
+}
+
+// condition checks an expression that has to be true or false. It may be absent.
+func (c *checker) condition(s *scope, x syntax.Expr) value {
+	v := c.expr(s, x)
+	c.asCondition(v)
+	return v
+}
+
+func (c *checker) asCondition(v value) {
+	if v.X == nil {
+		return
+	}
+	if m := c.types.Condition(v.Operand); m != nil {
+		c.refuse(misfitCode(m.Kind), v.X.Pos(), "a condition must be true or false, and this is "+v.Type.String(), m)
+	}
+}
+
+// common returns a value that may be any one of these.
+func (c *checker) common(values []value) value {
+	t, _ := c.types.Common(operands(values)...)
+	return c.typed(t, noneNull(values))
+}
+
+// meet is common, and reports values that have no type in common.
+func (c *checker) meet(at text.Span, what string, values []value) value {
+	given := operands(values)
+	t, m := c.types.Common(given...)
+	if m != nil {
+		given = slices.DeleteFunc(given, func(o types.Operand) bool { return o.Type == nil || o.Type == c.types.Basic(types.BasicNull) })
+		c.refuse(diag.Misfit, at, what+" cannot mix "+diag.List(slices.Compact(typeNames(given)), "and"), m)
+	}
+	return c.typed(t, noneNull(values))
+}

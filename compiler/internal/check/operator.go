@@ -1,0 +1,140 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"rockygo/compiler/internal/syntax"
+	"rockygo/compiler/internal/types"
+	"rockygo/internal/text"
+)
+
+// binaries walks down the left spine with a loop: a OR b OR … may be any length.
+func (c *checker) binaries(s *scope, top *syntax.Binary) value {
+	spine := make([]*syntax.Binary, 0, 8)
+	for next, ok := top, true; ok; next, ok = next.Left.(*syntax.Binary) {
+		spine = append(spine, next)
+	}
+	v := c.expr(s, spine[len(spine)-1].Left)
+	for _, x := range slices.Backward(spine) {
+		v = c.binary(x, v, c.expr(s, x.Right))
+		v.X = x
+	}
+	return v
+}
+
+// isComparison reports whether an operator gives a boolean, which is NULL if an operand is.
+func isComparison(op string) bool { return isOrdering(op) || isMatch(op) }
+
+func isOrdering(op string) bool {
+	switch op {
+	case "=", "==", "<>", "!=", "<", "<=", ">", ">=":
+		return true
+	}
+	return false
+}
+
+func isMatch(op string) bool { return op == "like" || op == "ilike" || op == "glob" || op == "similar" }
+
+func (c *checker) binary(x *syntax.Binary, left, right value) value {
+	switch op := x.Op; {
+	case isOrdering(op):
+		c.compare(x.Pos(), op, left, right)
+		return c.comparison(left, right)
+	case isMatch(op):
+		c.operator(x.Pos(), op, left, right)
+		return c.comparison(left, right)
+	case op == "and", op == "or":
+		c.asCondition(left)
+		c.asCondition(right)
+		return c.boolean(left.notNull && right.notNull)
+	case op == "is distinct from":
+		c.compare(x.Pos(), op, left, right)
+		return c.boolean(true)
+	case op == "operator":
+		return value{}
+	}
+	return c.operator(x.Pos(), x.Op, left, right)
+}
+
+func (c *checker) operator(at text.Span, op string, args ...value) value {
+	given := operands(args)
+	t, m := c.types.Call(op, given)
+	if m != nil {
+		// Operators come with a fixed count, so any refusal is one of types.
+		refusal := *m
+		refusal.Kind = types.WrongType
+		c.misfit(at, operatorName(op), &refusal, given...)
+	}
+	return c.typed(t, certain(c.types.Nulls(op, given), args))
+}
+
+func operatorName(op string) string { return "`" + strings.ToUpper(op) + "`" }
+
+// compare judges two operands, and reports whether they fit.
+func (c *checker) compare(at text.Span, op string, left, right value) bool {
+	m := c.types.Compare(op, left.Operand, right.Operand)
+	if m != nil {
+		c.misfit(at, operatorName(op), m, left.Operand, right.Operand)
+	}
+	return m == nil
+}
+
+// comparison is NULL if an operand is, or if a NULL inside a nested one decides it.
+func (c *checker) comparison(compared ...value) value {
+	return c.boolean(noneNull(compared) && !slices.ContainsFunc(compared, func(v value) bool { return !v.Type.IsFlat() }))
+}
+
+func (c *checker) unary(s *scope, x *syntax.Unary) value {
+	if x.Op == "not" {
+		return c.boolean(c.condition(s, x.X).notNull)
+	}
+	return c.operator(x.Pos(), x.Op, c.expr(s, x.X))
+}
+
+func (c *checker) is(s *scope, x *syntax.Is) value {
+	if v := c.expr(s, x.X); x.What == "true" || x.What == "false" {
+		c.asCondition(v)
+	}
+	return c.boolean(true)
+}
+
+func (c *checker) predicate(s *scope, x *syntax.Predicate) value {
+	compared := append(make([]value, 0, 1+len(x.Operands)), c.expr(s, x.X))
+	for _, operand := range x.Operands {
+		compared = append(compared, c.expr(s, operand))
+	}
+	switch {
+	case len(x.Operands) == 0:
+	case x.Op == "like":
+		c.operator(x.Pos(), x.Operator, compared...)
+	case x.Op == "any", x.Op == "all":
+		c.quantified(x, compared[0], compared[1])
+		return c.boolean(false)
+	case x.Op == "in" && x.Operands[0].Pos().End == x.End && !isSubquery(x.Operands[0]):
+		c.operator(x.Pos(), x.Op, compared...)
+		return c.boolean(false)
+	default:
+		for _, other := range compared[1:] {
+			if !c.compare(x.Pos(), x.Op, compared[0], other) {
+				break
+			}
+		}
+	}
+	return c.comparison(compared...)
+}
+
+// quantified judges a comparison with the rows of a subquery or the elements of a list.
+func (c *checker) quantified(x *syntax.Predicate, left, right value) {
+	if !isSubquery(x.Operands[0]) {
+		right = c.typed(right.Type.Element(), false)
+	}
+	if isOrdering(x.Operator) {
+		c.compare(x.Pos(), x.Operator, left, right)
+	}
+}
+
+func isSubquery(x syntax.Expr) bool {
+	subquery, ok := x.(*syntax.Subquery)
+	return ok && subquery.Kind == syntax.ScalarSubquery
+}
