@@ -42,18 +42,30 @@ type Signature struct {
 	Params   []string // types; for a macro, names
 	Variadic string   // the type of any further arguments, or ""
 	Result   string   // a type; for a macro, the SQL of its body
+
+	// The rest is Postgres's alone. There, a variadic signature's last parameter is the array.
+	Names    []string // of the parameters, if they have any
+	Optional int      // how many of the last parameters have a default
+	Columns  []Column // the output parameters
+	Set      bool     // it returns rows
+	Ordered  bool     // it needs WITHIN GROUP, whose keys are its last arguments
 }
+
+// Column is one output of a function that returns several.
+type Column struct{ Name, Type string }
 
 type typePair struct{ from, to string }
 
 // catalog is the parsed form of a generated table.
 type catalog struct {
-	keywords  map[string]KeywordClass
-	needsAs   map[string]bool
-	typeNames map[string]string
-	implicit  map[typePair]bool
-	common    map[typePair]string
-	functions map[string]*Function
+	keywords   map[string]KeywordClass
+	needsAs    map[string]bool
+	typeNames  map[string]string
+	casts      map[typePair]CastContext
+	classes    map[string]TypeClass
+	extensions map[string]*Function
+	common     map[typePair]string
+	functions  map[string]*Function
 }
 
 // Keyword classifies a folded word.
@@ -66,7 +78,10 @@ func (c *catalog) NeedsAs(word string) bool { return c.needsAs[word] }
 func (c *catalog) TypeName(name string) string { return c.typeNames[name] }
 
 // CastsImplicitly reports whether a function that takes one scalar type also accepts the other.
-func (c *catalog) CastsImplicitly(from, to string) bool { return c.implicit[typePair{from, to}] }
+func (c *catalog) CastsImplicitly(from, to string) bool { return c.Cast(from, to) == ImplicitCast }
+
+// Cast says where the catalog lets one scalar type become another.
+func (c *catalog) Cast(from, to string) CastContext { return c.casts[typePair{from, to}] }
 
 // CommonType names the type that two different scalar types meet in, or "".
 func (c *catalog) CommonType(a, b string) string { return c.common[typePair{a, b}] }
@@ -83,18 +98,21 @@ var (
 	keywordClasses = map[string]KeywordClass{
 		"unreserved": Unreserved, "column_name": ColumnName, "type_function": FunctionName, "reserved": Reserved,
 	}
+	castContexts  = map[string]CastContext{"cast": ImplicitCast, "assignment": AssignmentCast, "explicit": ExplicitCast}
 	functionKinds = map[string]FunctionKind{"scalar": Scalar, "aggregate": Aggregate, "window": Window, "macro": Macro}
 )
 
 // readCatalog parses the tab-separated rows that the gen program writes.
 func readCatalog(rows string) *catalog {
 	c := &catalog{
-		keywords:  map[string]KeywordClass{},
-		needsAs:   map[string]bool{},
-		typeNames: map[string]string{},
-		implicit:  map[typePair]bool{},
-		common:    map[typePair]string{},
-		functions: map[string]*Function{},
+		keywords:   map[string]KeywordClass{},
+		needsAs:    map[string]bool{},
+		typeNames:  map[string]string{},
+		casts:      map[typePair]CastContext{},
+		classes:    map[string]TypeClass{},
+		extensions: map[string]*Function{},
+		common:     map[typePair]string{},
+		functions:  map[string]*Function{},
 	}
 	for line := range strings.Lines(rows) {
 		if line[0] != '#' {
@@ -115,19 +133,27 @@ func (c *catalog) add(row []string) {
 		c.needsAs[name] = true
 	case "type":
 		c.typeNames[name] = row[2]
-	case "cast":
-		c.implicit[typePair{name, row[2]}] = true
+	case "cast", "assignment", "explicit":
+		c.casts[typePair{name, row[2]}] = castContexts[kind]
+	case "class":
+		c.classes[name] = TypeClass{row[2][0], row[3] == "preferred", strings.TrimPrefix(row[4], "-")}
+	case "routine":
+		c.addRoutine(row[1:])
 	case "common":
 		c.common[typePair{name, row[2]}] = row[3]
 	default:
-		function := c.functions[name]
-		if function == nil {
-			function = &Function{Name: name, Kind: functionKinds[kind]}
-			c.functions[name] = function
-		}
-		function.Signatures = append(function.Signatures,
-			Signature{Result: row[2], Variadic: strings.TrimPrefix(row[3], "-"), Params: row[4:]})
+		addOverload(c.functions, name, functionKinds[kind], Signature{Result: row[2], Variadic: strings.TrimPrefix(row[3], "-"), Params: row[4:]})
 	}
+}
+
+func addOverload(functions map[string]*Function, name string, kind FunctionKind, signature Signature) *Function {
+	function := functions[name]
+	if function == nil {
+		function = &Function{Name: name, Kind: kind}
+		functions[name] = function
+	}
+	function.Signatures = append(function.Signatures, signature)
+	return function
 }
 
 // Functions yields every built-in, in no fixed order.

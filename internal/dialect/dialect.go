@@ -47,8 +47,11 @@ func DuckDB() *Dialect { return duckDB() }
 
 // For returns the dialect of an adapter type. The empty type is DuckDB.
 func For(adapterType string) *Dialect {
-	if adapterType == "" || adapterType == DuckDB().Name {
+	switch adapterType {
+	case "", "duckdb":
 		return DuckDB()
+	case "postgres":
+		return Postgres()
 	}
 	borrowed := &Dialect{Name: adapterType, Quote: '"', Features: duckDBFeatures, catalog: DuckDB().catalog}
 	switch adapterType {
@@ -94,7 +97,7 @@ func IsPlain(name string) bool {
 
 // Identifier spells a name for SQL, quoted only where it has to be.
 func (d *Dialect) Identifier(name string) string {
-	if IsPlain(name) && d.Keyword(Fold(name)) <= Unreserved {
+	if IsPlain(name) && d.Key(name) == Fold(name) && d.Keyword(Fold(name)) <= Unreserved {
 		return name
 	}
 	return d.Quoted(name)

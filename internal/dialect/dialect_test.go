@@ -8,6 +8,9 @@ func TestNamesStayNamesInSQL(t *testing.T) {
 		{"duckdb", "order", `raw."order"`},
 		{"duckdb", "2024", `raw."2024"`},
 		{"duckdb", `a"; drop table b`, `raw."a""; drop table b"`},
+		{"postgres", "orders_2", "raw.orders_2"},
+		{"postgres", "Orders", `raw."Orders"`},
+		{"postgres", "user", `raw."user"`},
 		{"bigquery", "my-table", "raw.`my-table`"},
 	} {
 		if got := For(c.adapter).Qualified("", "raw", c.part); got != c.want {

@@ -23,10 +23,14 @@ const (
 	KeyDependence
 	// NamesByFunction names an unaliased expression after its outermost function, or ?column?.
 	NamesByFunction
+	// PostgresGrammar is Postgres's own syntax, without what DuckDB adds to it.
+	PostgresGrammar
 )
 
 // duckDBFeatures are also the lenient choice for a warehouse whose own are not known.
 const duckDBFeatures = LateralAliases | ImplicitLateral | DottedFields | NumbersRepeats | LazyBinding
+
+const postgresFeatures = CaseSensitive | KeysFirst | KeyDependence | NamesByFunction | PostgresGrammar
 
 // Has reports whether the engine has a feature.
 func (d *Dialect) Has(feature Feature) bool { return d.Features&feature != 0 }

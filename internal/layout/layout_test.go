@@ -26,7 +26,8 @@ var mayImport = map[string][]string{
 	"internal/workspace": {"compiler", "schemacache", "internal/project", "internal/store"},
 	"compiler":           {"internal/dialect", "internal/project"},
 	"schemacache":        {"internal/store"},
-	"internal/dialect":   nil,
+	"internal/dialect":   {"internal/pgtest"}, // its generator does
+	"internal/pgtest":    nil,
 	"internal/project":   nil,
 	"internal/scaffold":  nil,
 	"internal/store":     nil,
@@ -100,7 +101,9 @@ func TestTheCompilerDoesNoIO(t *testing.T) {
 }
 
 func TestTheLanguageServerLinksNoDriver(t *testing.T) {
-	isDriver := func(pkg string) bool { return pkg == "database/sql" || strings.Contains(pkg, "duckdb-go") || strings.Contains(pkg, "jackc/pgx") }
+	isDriver := func(pkg string) bool {
+		return pkg == "database/sql" || strings.Contains(pkg, "duckdb-go") || strings.Contains(pkg, "jackc/pgx")
+	}
 	deps := list(t, "Deps")
 	if !slices.ContainsFunc(deps[module+"/cmd/rocky"], isDriver) {
 		t.Error("rocky links no driver, so this test would not recognise one")

@@ -102,12 +102,25 @@ type Call struct {
 	Over        *Window
 }
 
+// The names of the arguments that stand for keywords in a call on Postgres.
+const (
+	// VariadicArgument is the array after VARIADIC.
+	VariadicArgument = "variadic"
+	// ReturningArgument is a NULL of the type that RETURNING or AS asks for.
+	ReturningArgument = "returning"
+)
+
+// Lowered reports whether the call stands for other syntax, rather than being written as one.
+func (c *Call) Lowered() bool { return c.Function.Start == c.Function.End }
+
 // Cast is CAST, TRY_CAST, :: or a typed literal.
 type Cast struct {
 	node
 	X    Expr
 	Type *TypeName
 	Try  bool
+	// Unit is the word after the amount in INTERVAL 5 DAY, or "".
+	Unit string
 }
 
 // Case is a CASE expression. Whens and Thens are equally long.

@@ -61,7 +61,7 @@ func (p *parser) joinStep() JoinStep {
 	default:
 		step.Natural = p.accept("natural")
 		conditional = !step.Natural
-		p.accept("asof")
+		step.AsOf = p.accept("asof")
 		if kind, ok := joinKinds[p.tok.word]; ok {
 			step.Kind = kind
 			p.advance()

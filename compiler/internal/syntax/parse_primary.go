@@ -136,19 +136,21 @@ func (p *parser) interval() Expr {
 	start := p.tok.Start
 	p.advance()
 	amount := p.primary()
-	p.intervalUnit()
-	return &Cast{node: p.since(start), X: amount, Type: &TypeName{Name: "interval"}}
+	unit := p.intervalUnit()
+	return &Cast{node: p.since(start), X: amount, Type: &TypeName{Name: "interval"}, Unit: unit}
 }
 
-func (p *parser) intervalUnit() {
-	switch strings.TrimSuffix(p.tok.word, "s") {
+func (p *parser) intervalUnit() string {
+	switch unit := p.tok.word; strings.TrimSuffix(unit, "s") {
 	case "year", "quarter", "month", "week", "day", "hour", "minute", "second", "millisecond", "microsecond",
 		"decade", "century", "centurie", "millennium", "millennia":
 		p.advance()
 		if p.accept("to") {
 			p.label()
 		}
+		return unit
 	}
+	return ""
 }
 
 // parenthesized parses a subquery, a row, or an expression in parentheses.

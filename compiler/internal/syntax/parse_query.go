@@ -36,6 +36,7 @@ func (p *parser) query() *Query {
 	}
 	query.Body = p.setOperation(p.intersection, "union", "except")
 	if p.accept("order") {
+		query.OrderAll = p.at("by", "all")
 		query.OrderBy = p.orderBy()
 	}
 	query.Limits = p.limits()

@@ -63,7 +63,9 @@ type Query struct {
 	With    []*CTE
 	Body    Body
 	OrderBy []Expr
-	Limits  []Expr // LIMIT, OFFSET and FETCH counts
+	// OrderAll is true for ORDER BY ALL.
+	OrderAll bool
+	Limits   []Expr // LIMIT, OFFSET and FETCH counts
 }
 
 // CTE is one entry of a WITH clause.
@@ -75,6 +77,9 @@ type CTE struct {
 	Keys []Ident
 	// Recursive is true under WITH RECURSIVE, whether or not it reads itself.
 	Recursive bool
+	// Tracked holds the columns that SEARCH and CYCLE name, and Added those that they append.
+	Tracked []Ident
+	Added   []ColumnDefinition
 
 	reads []*Table
 }
@@ -191,7 +196,11 @@ type Derived struct {
 // TableFunction is a call in FROM.
 type TableFunction struct {
 	node
-	Call       *Call
+	Call *Call
+	// Definitions are the columns where the query declares them: in AS t(a int), or in JSON_TABLE or XMLTABLE.
+	Definitions []ColumnDefinition
+	// Beside holds the further functions of ROWS FROM, whose columns follow. Each has only a Call and Definitions.
+	Beside     []*TableFunction
 	Ordinality bool
 	Alias      Alias
 }
@@ -220,9 +229,12 @@ const (
 type JoinStep struct {
 	Kind    JoinKind
 	Natural bool
+	AsOf    bool
 	Right   From
 	On      Expr
 	Using   []Ident
+	// UsingAlias names a relation of the merged columns alone, as in USING (id) AS keys.
+	UsingAlias Ident
 }
 
 // Nested is a join in parentheses.

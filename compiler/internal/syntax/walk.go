@@ -94,7 +94,7 @@ func appendFromParts(list []Node, n Node) []Node {
 	case *Derived:
 		list = append(list, n.Query)
 	case *TableFunction:
-		list = append(list, n.Call)
+		list = appendAll(append(list, n.Call), n.Beside)
 	case *Join:
 		list = append(list, n.First)
 		for _, step := range n.Steps {
