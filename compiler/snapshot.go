@@ -34,6 +34,32 @@ type Inputs struct {
 	Vars map[string]string
 	// StrictSources trusts every source schema.
 	StrictSources bool
+	// Functions names the functions that the project defines, folded and sorted.
+	Functions []string
+	// SeedUnreadable is true if the seed script, which may define more, could not be read.
+	SeedUnreadable bool
+
+	// Config is nil for a project with no rocky.toml.
+	Config *project.Config
+	// Pipelines are those of Config that build these models.
+	Pipelines []*project.Pipeline
+	// StrictContracts makes an error of a contract's type that cannot be checked.
+	StrictContracts bool
+	// TargetDialect is the warehouse that the SQL must be portable to, or "".
+	TargetDialect string
+}
+
+// readsAlike reports whether every query means the same under both inputs, given the same tables.
+func (in *Inputs) readsAlike(other *Inputs) bool {
+	return in.Warehouse == other.Warehouse && maps.Equal(in.Vars, other.Vars) &&
+		slices.Equal(in.Functions, other.Functions) && in.SeedUnreadable == other.SeedUnreadable
+}
+
+// linksAlike reports whether an unchanged model has the same links and settings' faults under both.
+func (in *Inputs) linksAlike(other *Inputs) bool {
+	return in.Sources == other.Sources && in.StrictSources == other.StrictSources &&
+		in.DefaultCatalog == other.DefaultCatalog && in.DefaultSchema == other.DefaultSchema &&
+		in.Config == other.Config && in.StrictContracts == other.StrictContracts && in.TargetDialect == other.TargetDialect
 }
 
 // Model is a model's place in one snapshot's graph. It is read-only.
@@ -78,7 +104,7 @@ func (s *Snapshot) With(in Inputs) *Snapshot {
 		in.Models = &project.Models{}
 	}
 	next := &Snapshot{in: in, dialect: dialect.For(in.Warehouse)}
-	if s.names == nil || s.in.Warehouse != in.Warehouse || !maps.Equal(s.in.Vars, in.Vars) {
+	if s.names == nil || !s.in.readsAlike(&in) {
 		s = &Snapshot{} // every query reads differently
 	}
 	if !next.patch(s) {
@@ -115,8 +141,7 @@ func (s *Snapshot) build(old *Snapshot) {
 // patch is the path of a keystroke. If no name or target differs from old, the
 // other models' links still hold, and only the edited ones are replaced.
 func (s *Snapshot) patch(old *Snapshot) bool {
-	if old.names == nil || old.in.Sources != s.in.Sources || len(old.models) != len(s.in.Models.List) ||
-		old.in.DefaultCatalog != s.in.DefaultCatalog || old.in.DefaultSchema != s.in.DefaultSchema {
+	if old.names == nil || len(old.models) != len(s.in.Models.List) || !old.in.linksAlike(&s.in) {
 		return false
 	}
 	s.names, s.layers, s.cycles, s.models = old.names, old.layers, old.cycles, slices.Clone(old.models)

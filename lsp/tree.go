@@ -61,7 +61,9 @@ func (t *tree) update(v *view, changed []string, expired bool) (_ *tree, err err
 		return t, nil
 	}
 	next := &tree{graph: t.graph, files: files, compiled: t.compiled}
-	if was, now := t.files.Inputs(), files.Inputs(); was.Models != now.Models || was.Sources != now.Sources {
+	was, now := t.files.Inputs(), files.Inputs()
+	if was.Models != now.Models || was.Sources != now.Sources ||
+		was.SeedUnreadable != now.SeedUnreadable || !slices.Equal(was.Functions, now.Functions) {
 		next.compiled = t.compiled.With(now)
 	}
 	return next, nil

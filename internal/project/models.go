@@ -31,6 +31,8 @@ type Models struct {
 	// Unsupported are warnings, one for each feature or key that is present but
 	// has no effect.
 	Unsupported []*Problem
+	// Functions names the files of functions/, in lower case and without their extension.
+	Functions []string
 
 	scope *scope
 	files []modelFiles // of each model in List
@@ -67,7 +69,7 @@ func LoadModels(opts ModelOptions) (*Models, error) {
 	}
 	w.readRoots()
 	models := &Models{
-		Dir: s.options.Dir, List: make([]*Model, len(w.found)), Problems: w.problems,
+		Dir: s.options.Dir, List: make([]*Model, len(w.found)), Problems: w.problems, Functions: w.functions,
 		scope: s, files: w.found, notes: w.notes,
 	}
 	parallel.For(len(w.found), func(i int) { models.List[i] = l.loadModel(w.found[i]) })
@@ -116,6 +118,11 @@ func (w *walker) readRoots() {
 			if i := slices.IndexFunc(entries, isSQLFile); i >= 0 && dir != w.options.Dir {
 				w.notes = append(w.notes, fileProblem(join(dir, entries[i].Name()),
 					"project %s are not supported by this release, so %s/ is not read", feature, feature))
+			}
+			for _, e := range entries {
+				if stem, _ := splitExtension(e.Name()); feature == "functions" && isSQLFile(e) {
+					w.functions = append(w.functions, strings.ToLower(stem))
+				}
 			}
 		}
 	}

@@ -36,6 +36,7 @@ type walker struct {
 	links   []directory
 
 	found           []modelFiles
+	functions       []string
 	problems, notes []*Problem
 }
 

@@ -173,6 +173,7 @@ func joined(all []*project.Models) *project.Models {
 	union := &project.Models{Dir: all[0].Dir}
 	for _, models := range all {
 		union.List = append(union.List, models.List...)
+		union.Functions = append(union.Functions, models.Functions...)
 		union.Problems = append(union.Problems, models.Problems...)
 		union.Unsupported = append(union.Unsupported, models.Unsupported...)
 	}

@@ -27,8 +27,9 @@ type cachedSchemas struct {
 type writtenSchemas struct {
 	file, seed         []compiler.SourceTable
 	filePath, seedPath string
+	functions          []string // the script's macros
 	fileErr            error
-	warning            string
+	warning            string // why the script could not be read
 }
 
 // ranking is every stored table, best first.
@@ -90,7 +91,7 @@ func (w *Workspace) readWritten() writtenSchemas {
 		if err != nil {
 			s.warning = fmt.Sprintf("going on without the seed script's tables: %v", err)
 		} else {
-			s.seed = compiler.SeedTables(script)
+			s.seed, s.functions = compiler.SeedTables(script), compiler.SeedFunctions(script)
 		}
 	}
 	return s

@@ -7,9 +7,11 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"sync"
 	"time"
 
@@ -38,6 +40,10 @@ type Options struct {
 	KeepExpired   bool           // use expired cache entries as a last resort
 	KeepGoing     bool           // a broken schema file sets SchemaFileErr instead of failing
 	StrictSources bool           // also on if the config says so
+
+	ContractsDir    string // "" is the project's contracts/
+	StrictContracts bool   // also on if the config says so
+	TargetDialect   string // overrides the config's
 
 	Vars    map[string]string
 	Overlay project.Overlay
@@ -116,6 +122,22 @@ func (w *Workspace) Inputs() compiler.Inputs {
 		Sources:       w.ranking.sources,
 		Vars:          w.opts.Vars,
 		StrictSources: w.policy().strict,
+
+		Functions:      slices.Compact(slices.Sorted(slices.Values(slices.Concat(w.written.functions, w.Models.Functions)))),
+		SeedUnreadable: w.written.warning != "",
+
+		Config:          w.Config,
+		StrictContracts: w.opts.StrictContracts,
+		TargetDialect:   w.opts.TargetDialect,
+	}
+	if w.Config != nil {
+		in.StrictContracts = in.StrictContracts || w.Config.Contracts.Strict
+		in.TargetDialect = cmp.Or(in.TargetDialect, w.Config.Portability.TargetDialect)
+	}
+	for _, p := range w.parts {
+		if p.pipeline != nil {
+			in.Pipelines = append(in.Pipelines, p.pipeline)
+		}
 	}
 	if w.Adapter != nil {
 		in.Warehouse = w.Adapter.Type
