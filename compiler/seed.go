@@ -3,7 +3,6 @@ package compiler
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 
 	"rockygo/compiler/internal/check"
@@ -43,25 +42,6 @@ func SeedTables(script *text.File) []SourceTable {
 // not say where the pieces were, and an error has to name its line.
 func SeedStatements(script *text.File) []text.Span {
 	return syntax.Statements(script.Text, dialect.DuckDB())
-}
-
-// createsMacro matches the start of a statement that defines a function, up to the last part of its name.
-var createsMacro = regexp.MustCompile(`(?i)^create\s+(?:or\s+replace\s+)?(?:temp\w*\s+)?(?:macro|function)\s+(?:if\s+not\s+exists\s+)?` +
-	`(?:(?:"[^"]*"|[^\s."(]+)\s*\.\s*)*(?:"([^"]*)"|([^\s."(]+))`)
-
-// SeedFunctions returns the folded names of the macros that a DuckDB script creates.
-func SeedFunctions(script *text.File) (names []string) {
-	var blanks []text.Edit
-	for _, comment := range syntax.Comments(script.Text, dialect.DuckDB()) {
-		blanks = append(blanks, text.Edit{Span: comment, Text: " "})
-	}
-	bare := text.Apply(script.Text, blanks).Text
-	for _, statement := range syntax.Statements(bare, dialect.DuckDB()) {
-		if match := createsMacro.FindStringSubmatch(statement.In(bare)); match != nil {
-			names = append(names, dialect.Fold(match[1]+match[2]))
-		}
-	}
-	return names
 }
 
 func declaredSchema(definition syntax.Definition) *check.Schema {

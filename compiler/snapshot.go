@@ -15,6 +15,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"rockygo/compiler/internal/check"
 	"rockygo/internal/dialect"
 	"rockygo/internal/parallel"
 	"rockygo/internal/project"
@@ -34,10 +35,8 @@ type Inputs struct {
 	Vars map[string]string
 	// StrictSources trusts every source schema.
 	StrictSources bool
-	// Functions names the functions that the project defines, folded and sorted.
-	Functions []string
-	// SeedUnreadable is true if the seed script, which may define more, could not be read.
-	SeedUnreadable bool
+	// Functions are those that a query may call beyond the warehouse's own.
+	Functions Functions
 
 	// Config is nil for a project with no rocky.toml.
 	Config *project.Config
@@ -51,8 +50,7 @@ type Inputs struct {
 
 // readsAlike reports whether every query means the same under both inputs, given the same tables.
 func (in *Inputs) readsAlike(other *Inputs) bool {
-	return in.Warehouse == other.Warehouse && maps.Equal(in.Vars, other.Vars) &&
-		slices.Equal(in.Functions, other.Functions) && in.SeedUnreadable == other.SeedUnreadable
+	return in.Warehouse == other.Warehouse && maps.Equal(in.Vars, other.Vars) && in.Functions.Equal(other.Functions)
 }
 
 // linksAlike reports whether an unchanged model has the same links and settings' faults under both.
@@ -82,12 +80,13 @@ type Model struct {
 
 // Snapshot is one state of a project.
 type Snapshot struct {
-	in      Inputs
-	dialect *dialect.Dialect
-	models  []*Model // sorted by name, then path
-	names   *nameIndex
-	layers  [][]int
-	cycles  []*cycle // the one that each model is a member of, or nil
+	in        Inputs
+	dialect   *dialect.Dialect
+	functions *check.Functions
+	models    []*Model // sorted by name, then path
+	names     *nameIndex
+	layers    [][]int
+	cycles    []*cycle // the one that each model is a member of, or nil
 
 	// results holds what has been checked in this snapshot. earlier holds the
 	// latest results of the snapshots before it, which may or may not still hold.
@@ -103,7 +102,7 @@ func (s *Snapshot) With(in Inputs) *Snapshot {
 	if in.Models == nil {
 		in.Models = &project.Models{}
 	}
-	next := &Snapshot{in: in, dialect: dialect.For(in.Warehouse)}
+	next := &Snapshot{in: in, dialect: dialect.For(in.Warehouse), functions: in.Functions.forChecker()}
 	if s.names == nil || !s.in.readsAlike(&in) {
 		s = &Snapshot{} // every query reads differently
 	}

@@ -62,8 +62,7 @@ func (t *tree) update(v *view, changed []string, expired bool) (_ *tree, err err
 	}
 	next := &tree{graph: t.graph, files: files, compiled: t.compiled}
 	was, now := t.files.Inputs(), files.Inputs()
-	if was.Models != now.Models || was.Sources != now.Sources ||
-		was.SeedUnreadable != now.SeedUnreadable || !slices.Equal(was.Functions, now.Functions) {
+	if was.Models != now.Models || was.Sources != now.Sources || !was.Functions.Equal(now.Functions) {
 		next.compiled = t.compiled.With(now)
 	}
 	return next, nil

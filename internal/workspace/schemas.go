@@ -27,9 +27,9 @@ type cachedSchemas struct {
 type writtenSchemas struct {
 	file, seed         []compiler.SourceTable
 	filePath, seedPath string
-	functions          []string // the script's macros
+	functions          compiler.Functions // of the script
 	fileErr            error
-	warning            string // why the script could not be read
+	warning            string
 }
 
 // ranking is every stored table, best first.
@@ -90,6 +90,7 @@ func (w *Workspace) readWritten() writtenSchemas {
 		script, err := w.readSeed(s.seedPath)
 		if err != nil {
 			s.warning = fmt.Sprintf("going on without the seed script's tables: %v", err)
+			s.functions.Unreadable = true
 		} else {
 			s.seed, s.functions = compiler.SeedTables(script), compiler.SeedFunctions(script)
 		}

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"sync"
 	"time"
 
@@ -122,9 +121,7 @@ func (w *Workspace) Inputs() compiler.Inputs {
 		Sources:       w.ranking.sources,
 		Vars:          w.opts.Vars,
 		StrictSources: w.policy().strict,
-
-		Functions:      slices.Compact(slices.Sorted(slices.Values(slices.Concat(w.written.functions, w.Models.Functions)))),
-		SeedUnreadable: w.written.warning != "",
+		Functions:     w.written.functions.With(w.Models.Functions...),
 
 		Config:          w.Config,
 		StrictContracts: w.opts.StrictContracts,
