@@ -25,7 +25,7 @@ func Postgres() *Dialect { return postgres() }
 // its catalog lacks them. The names with a space are what the parser makes of operators.
 var grammarFunctions = map[FunctionKind][]string{
 	Scalar: append(strings.Fields(`coalesce nullif greatest least row array grouping
-		current_time current_timestamp localtime localtimestamp
+		user current_role current_catalog current_date current_time current_timestamp localtime localtimestamp
 		json json_array json_exists json_query json_scalar json_serialize json_value
 		xmlconcat xmlelement xmlforest xmlparse xmlpi xmlroot xmlserialize`), "is json", "is document", "json object"),
 	Aggregate: {"json_arrayagg", "json_objectagg"},

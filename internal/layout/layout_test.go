@@ -14,16 +14,17 @@ import (
 const module = "rockygo"
 
 // leaves are the small packages that any other may import.
-var leaves = []string{"internal/text", "internal/parallel", "internal/version", "internal/atomicfile"}
+var leaves = []string{"internal/text", "internal/parallel", "internal/version", "internal/atomicfile", "internal/git", "docs"}
 
 // mayImport lists, for each area, the other areas that it may import.
 var mayImport = map[string][]string{
 	"cmd/rocky":          {"internal/cli"},
 	"cmd/rocky-lsp":      {"lsp"},
-	"internal/cli":       {"compiler", "engine", "lsp", "schemacache", "internal/project", "internal/scaffold", "internal/store", "internal/workspace"},
-	"engine":             {"compiler", "schemacache", "internal/dialect", "internal/project", "internal/store", "internal/workspace"},
+	"internal/cli":       {"compiler", "engine", "lsp", "schemacache", "internal/project", "internal/scaffold", "internal/selection", "internal/store", "internal/workspace"},
+	"engine":             {"compiler", "schemacache", "internal/dialect", "internal/project", "internal/selection", "internal/store", "internal/workspace"},
 	"lsp":                {"compiler", "schemacache", "internal/project", "internal/store", "internal/workspace"},
-	"internal/workspace": {"compiler", "schemacache", "internal/project", "internal/store"},
+	"internal/workspace": {"compiler", "schemacache", "internal/project", "internal/selection", "internal/store"},
+	"internal/selection": {"compiler", "internal/project"},
 	"compiler":           {"internal/dialect", "internal/project"},
 	"schemacache":        {"internal/store"},
 	"internal/dialect":   {"internal/pgtest"}, // its generator does

@@ -180,10 +180,12 @@ type Collate struct {
 // TypeName is a type as written.
 type TypeName struct {
 	// Name is folded, with single spaces: "timestamp with time zone". It is
-	// "[]" for a list or array of Fields[0].
+	// "[]" for a list or array of Fields[0]. On Postgres it is the name in pg_type,
+	// such as "int4", after its schema if that is not pg_catalog.
 	Name   string
 	Args   []string    // numbers, such as a precision, or the labels of an ENUM
 	Fields []TypeField // the parts of a nested type
+	Unit   string      // the fields of a Postgres interval, as in "day to second"
 }
 
 // TypeField is one part of a nested type. Name is "" where parts have none.
