@@ -29,6 +29,7 @@ func (s *Snapshot) link(index int, u *unit) *Model {
 	external := map[TableName]bool{}
 	for i, read := range u.tree.Reads {
 		b := s.bind(m, read)
+		s.checkRead(m, read, b)
 		m.reads[i], m.edges = b, append(m.edges, b.models...)
 		if len(b.models) == 0 && !external[b.name] {
 			external[b.name] = true

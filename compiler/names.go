@@ -31,6 +31,9 @@ type nameIndex struct {
 	byFolded map[string][]int    // the name, folded
 	byTable  map[string][]int    // the target's table, folded
 	byTarget map[TableName][]int // the target's key
+	// ephemerals is byTarget for the models whose target is never built.
+	ephemerals map[TableName][]int
+	schemas    map[string]bool // those that models write, folded
 	// lookalikes remembers nearest, which compares a word with every name.
 	lookalikes sync.Map
 }
@@ -42,6 +45,7 @@ func newNameIndex(defs []*project.Model, order []int) *nameIndex {
 		models: make([]identity, size), byPath: make(map[string]int, size),
 		byName: make(map[string][]int, size), byFolded: make(map[string][]int, size),
 		byTable: make(map[string][]int, size), byTarget: make(map[TableName][]int, size),
+		ephemerals: map[TableName][]int{}, schemas: map[string]bool{},
 	}
 	for i, position := range order {
 		model := identityOf(defs[position])
@@ -52,6 +56,9 @@ func newNameIndex(defs []*project.Model, order []int) *nameIndex {
 		if key := TableName(model.target).key(); !model.ephemeral {
 			file(n.byTable, key.Table, alone)
 			file(n.byTarget, key, alone)
+			n.schemas[key.Schema] = true
+		} else {
+			file(n.ephemerals, key, alone)
 		}
 	}
 	return n

@@ -13,6 +13,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"rockygo/compiler/internal/check"
@@ -76,7 +77,12 @@ type Model struct {
 	edges []int     // Upstream, as sorted indexes
 	// faults are the diagnostics that come from its place among the other models.
 	faults []Diagnostic
+	// watchesUpstream is set once its result has depended on more than its inputs' schemas.
+	watchesUpstream atomic.Bool
 }
+
+// Expanded returns the model's SQL as the compiler reads it, with its variables bound.
+func (m *Model) Expanded() string { return m.unit.tree.Extent.In(m.unit.tree.Source) }
 
 // Snapshot is one state of a project.
 type Snapshot struct {
@@ -92,6 +98,7 @@ type Snapshot struct {
 	// latest results of the snapshots before it, which may or may not still hold.
 	results []atomic.Pointer[Result]
 	earlier []*Result
+	doubts  sync.Map // remembers inDoubt, by *Model
 }
 
 // New parses and links a project. Models are checked when first asked about.
@@ -145,6 +152,7 @@ func (s *Snapshot) patch(old *Snapshot) bool {
 	}
 	s.names, s.layers, s.cycles, s.models = old.names, old.layers, old.cycles, slices.Clone(old.models)
 	rewired := false
+	var changed []int
 	for position, def := range s.in.Models.List {
 		if def == old.in.Models.List[position] {
 			continue
@@ -155,6 +163,7 @@ func (s *Snapshot) patch(old *Snapshot) bool {
 		}
 		edited := s.link(before.index, parse(def, s.dialect, s.in.Vars))
 		s.models[before.index], rewired = edited, rewired || !slices.Equal(edited.edges, before.edges)
+		changed = append(changed, before.index)
 	}
 	if rewired {
 		s.layers, s.cycles = arrange(s.models)
@@ -163,6 +172,7 @@ func (s *Snapshot) patch(old *Snapshot) bool {
 	for i := range s.earlier {
 		s.earlier[i] = old.latest(i)
 	}
+	s.relinkWatchers(changed)
 	return true
 }
 

@@ -73,7 +73,8 @@ func (t *SourceTable) provenance() string {
 
 // Sources is what is known of the external tables. It is read-only.
 type Sources struct {
-	byKey map[TableName][]*account
+	byKey    map[TableName][]*account
+	bySchema map[string][]*account // folded
 }
 
 // account is a SourceTable and, once a model has read it, its parsed form.
@@ -90,10 +91,11 @@ type parsedAccount struct {
 // NewSources indexes tables. The first account of a table supplies its columns.
 // If that one is not trusted, a later trusted one can still confirm that a column is missing.
 func NewSources(tables []SourceTable) *Sources {
-	sources := &Sources{byKey: make(map[TableName][]*account, len(tables))}
+	sources := &Sources{byKey: make(map[TableName][]*account, len(tables)), bySchema: map[string][]*account{}}
 	for _, table := range tables {
-		key := table.Name.key()
-		sources.byKey[key] = append(sources.byKey[key], &account{SourceTable: table})
+		key, a := table.Name.key(), &account{SourceTable: table}
+		sources.byKey[key] = append(sources.byKey[key], a)
+		sources.bySchema[key.Schema] = append(sources.bySchema[key.Schema], a)
 	}
 	return sources
 }
@@ -127,6 +129,19 @@ func (s *Sources) find(name TableName, defaultCatalog string) (found source) {
 				found.witness = a
 				break
 			}
+		}
+	}
+	return found
+}
+
+// inSchema returns the accounts of the tables in the same schema as a name, or nil.
+func (s *Sources) inSchema(name TableName, defaultCatalog string) (found []*account) {
+	if s == nil {
+		return nil
+	}
+	for _, a := range s.bySchema[name.key().Schema] {
+		if name.Catalog == "" || strings.EqualFold(cmp.Or(a.Name.Catalog, defaultCatalog), name.Catalog) {
+			found = append(found, a)
 		}
 	}
 	return found

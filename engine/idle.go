@@ -25,7 +25,6 @@ func idleSettings(c *project.Config, p *project.Pipeline) []idleSetting {
 		{c.Has("state", "retention"), top("state", "retention"), "[state.retention]", "all history is kept"},
 		{c.Has("budget"), top("budget"), "[budget]", "no limit is enforced"},
 		{c.Has("mask"), top("mask"), "[mask]", "no column is masked"},
-		{c.Contracts.Strict, top("contracts", "strict"), "[contracts] strict", "no contract is checked"},
 		{c.Run.SkipUnchanged, top("run", "skip_unchanged"), "skip_unchanged", "every model is built"},
 		{c.Reuse.Enabled, top("reuse", "enabled"), "[reuse]", "every model is built"},
 		{asksForRetries(c), top("resilience"), "retrying a model", "each is tried once"},
@@ -64,6 +63,8 @@ var idleModelSettings = []struct {
 	{"[classification]", func(x *project.Extras) bool { return len(x.Classification) > 0 }},
 	{"[budget]", func(x *project.Extras) bool { return x.Budget != nil }},
 	{"[format_options]", func(x *project.Extras) bool { return x.FormatOptions != nil }},
+	{"[redshift]", func(x *project.Extras) bool { return x.Redshift != nil }},
+	{"[clickhouse]", func(x *project.Extras) bool { return x.ClickHouse != nil }},
 	{"retention", func(x *project.Extras) bool { return x.Retention != "" }},
 }
 

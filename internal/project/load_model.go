@@ -38,9 +38,7 @@ func (l *loader) loadModel(files modelFiles) *Model {
 	if len(m.Problems) == 0 {
 		m.checkTarget(&own)
 	}
-	if m.ContractPath = cmp.Or(l.contracts[m.Name], files.contract); m.ContractPath != "" {
-		m.notes = append(m.notes, fileProblem(m.ContractPath, "contracts are not supported by this release and are not checked"))
-	}
+	l.loadContract(m, files.contract)
 	return m
 }
 

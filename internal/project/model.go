@@ -1,6 +1,9 @@
 package project
 
 import (
+	"path/filepath"
+	"slices"
+	"strings"
 	"sync/atomic"
 
 	"rockygo/internal/project/internal/settings"
@@ -46,17 +49,19 @@ type Model struct {
 	Freshness    *Freshness
 	ColumnDocs   map[string]string // column to description
 	ContractPath string            // "" if the model has no contract
+	Contract     *Contract         // nil too if it does not load
 	Extras       *Extras           // nil if the model sets none
 
 	// Problems says why the model's files do not load. The name and target are
 	// then the best that could be made out.
 	Problems []*Problem
 
-	notes  []*Problem // for Models.Unsupported
-	own    *source    // the sidecar or front matter; nil if neither
-	group  *group
-	folder *folder
-	config *Config
+	notes        []*Problem // for Models.Unsupported
+	own          *source    // the sidecar or front matter; nil if neither
+	contractText *source
+	group        *group
+	folder       *folder
+	config       *Config
 	// What the model takes from rocky.toml, and so leaves out of its fingerprint.
 	configCatalog, configSchema, configFreshness bool
 }
@@ -77,6 +82,45 @@ func (m *Model) Where(keys ...string) text.Location {
 		return at
 	}
 	return text.Location{File: m.File}
+}
+
+// Sets reports whether the model's own sidecar or front matter has a key.
+func (m *Model) Sets(keys ...string) bool {
+	_, ok := m.own.where(keys)
+	return ok
+}
+
+// WhereAny is Where for a key that has other spellings, or a list that may be
+// written as one string. It takes the first of the dotted paths that is present.
+func (m *Model) WhereAny(block string, paths ...string) text.Location {
+	own := m.Sets(block)
+	for _, path := range paths {
+		keys := append([]string{block}, strings.Split(path, ".")...)
+		at, ok := m.own.where(keys)
+		if !own {
+			at, ok = m.inherited(keys)
+		}
+		if ok {
+			return at
+		}
+	}
+	return m.Where(block)
+}
+
+// Files lists the paths where a change would alter the model, whether or not they exist.
+func (m *Model) Files() []string {
+	stem, _ := splitExtension(m.File.Path)
+	files := []string{m.File.Path, stem + ".toml", stem + contractSuffix + ".toml", join(filepath.Dir(stem), defaultsStem+".toml")}
+	read := []*source{m.own, m.contractText, m.folder.defaults.source}
+	if m.group != nil {
+		read = append(read, m.group.source)
+	}
+	for _, s := range read {
+		if s != nil && !slices.Contains(files, s.file.Path) {
+			files = append(files, s.file.Path)
+		}
+	}
+	return files
 }
 
 func (m *Model) inherited(keys []string) (text.Location, bool) {
@@ -103,9 +147,18 @@ func (m *Model) inherited(keys []string) (text.Location, bool) {
 // source is the text of some settings. Few models are ever asked for a position,
 // so the text is kept instead of its tree and parsed again on demand.
 type source struct {
-	file   *text.File
-	span   text.Span
-	parsed atomic.Pointer[settings.Document]
+	file *text.File
+	span text.Span
+	// verbatim is true if ${NAME} is plain text.
+	verbatim bool
+	parsed   atomic.Pointer[settings.Document]
+}
+
+func (s *source) parse() (*settings.Document, *settings.Fault) {
+	if s.verbatim {
+		return settings.ParseVerbatim(s.file, s.span)
+	}
+	return settings.Parse(s.file, s.span)
 }
 
 func (s *source) where(keys []string) (text.Location, bool) {
@@ -114,7 +167,7 @@ func (s *source) where(keys []string) (text.Location, bool) {
 	}
 	doc := s.parsed.Load()
 	if doc == nil {
-		doc, _ = settings.Parse(s.file, s.span)
+		doc, _ = s.parse()
 		s.parsed.Store(doc)
 	}
 	node := doc.Root.Get(keys...)

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"rockygo/internal/parallel"
@@ -17,8 +16,10 @@ type ModelOptions struct {
 	Glob string // below Dir; "" takes every model
 	// DefaultCatalog and DefaultSchema complete a target that no file does.
 	DefaultCatalog, DefaultSchema string
-	Config                        *Config // may be nil
-	Overlay                       Overlay
+	// ContractsDir replaces the project's contracts/, and must exist.
+	ContractsDir string
+	Config       *Config // may be nil
+	Overlay      Overlay
 }
 
 // Models is the content of a models directory. It never changes once loaded.
@@ -33,6 +34,8 @@ type Models struct {
 	Unsupported []*Problem
 	// Functions names the files of functions/, in lower case and without their extension.
 	Functions []string
+	// NamedContracts lists the files of ModelOptions.ContractsDir, if that is set.
+	NamedContracts []ContractFile
 
 	scope *scope
 	files []modelFiles // of each model in List
@@ -43,11 +46,11 @@ type Models struct {
 type scope struct {
 	options        ModelOptions // without the overlay, which its owner may change
 	glob           globSegments
-	roots          []string          // where the rest of the project may be
-	dirIsRoot      bool              // the models directory is the project's root
-	dashedCatalogs bool              // the warehouse may be BigQuery
-	freshness      *Freshness        // from rocky.toml
-	contracts      map[string]string // model name to file in contracts/
+	roots          []string   // where the rest of the project may be
+	dirIsRoot      bool       // the models directory is the project's root
+	dashedCatalogs bool       // the warehouse may be BigQuery
+	freshness      *Freshness // from rocky.toml
+	contracts      []*listing // of each contracts directory
 }
 
 type loader struct {
@@ -56,7 +59,7 @@ type loader struct {
 }
 
 // LoadModels reads every model below a directory, on all cores. It fails only
-// if that directory is missing or unreadable.
+// if that directory, or a named contracts directory, is missing or unreadable.
 func LoadModels(opts ModelOptions) (*Models, error) {
 	s, err := newScope(opts)
 	if err != nil {
@@ -67,10 +70,13 @@ func LoadModels(opts ModelOptions) (*Models, error) {
 	if err := w.walk(); err != nil {
 		return nil, fmt.Errorf("cannot read the models directory %s: %w", s.options.Dir, cause(err))
 	}
+	if err := w.listContracts(); err != nil {
+		return nil, err
+	}
 	w.readRoots()
 	models := &Models{
 		Dir: s.options.Dir, List: make([]*Model, len(w.found)), Problems: w.problems, Functions: w.functions,
-		scope: s, files: w.found, notes: w.notes,
+		NamedContracts: s.namedContracts(), scope: s, files: w.found, notes: w.notes,
 	}
 	parallel.For(len(w.found), func(i int) { models.List[i] = l.loadModel(w.found[i]) })
 	models.gatherNotes()
@@ -103,15 +109,7 @@ func newScope(opts ModelOptions) (*scope, error) {
 
 // readRoots looks at the folders beside the models directory.
 func (w *walker) readRoots() {
-	w.contracts = map[string]string{}
 	for _, root := range slices.Backward(w.roots) {
-		if found, err := w.list(filepath.Join(root, "contracts")); err == nil {
-			for stem := range found.settings {
-				if model, ok := strings.CutSuffix(stem, contractSuffix); ok {
-					w.contracts[model] = found.path(stem)
-				}
-			}
-		}
 		for _, feature := range []string{"functions", "macros"} {
 			dir := filepath.Join(root, feature)
 			entries, _ := os.ReadDir(dir)
@@ -126,27 +124,10 @@ func (w *walker) readRoots() {
 			}
 		}
 	}
-	if c := w.options.Config; c != nil {
-		w.notes = append(w.notes, c.idleChecks()...)
+	if c := w.options.Config; c != nil && c.Has("imports") {
+		w.notes = append(w.notes, &Problem{At: c.Where("imports"), Field: "imports",
+			Message: "`[imports]` is not supported by this release and has no effect"})
 	}
-}
-
-// idleChecks names the settings that ask the compiler for a check it does not make.
-func (c *Config) idleChecks() (notes []*Problem) {
-	note := func(name string, keys ...string) {
-		if c.Has(keys...) {
-			notes = append(notes, &Problem{At: c.Where(keys...), Field: strings.Join(keys, "."),
-				Message: name + " is not supported by this release and has no effect"})
-		}
-	}
-	note("`[imports]`", "imports")
-	note("`[portability]`", "portability", "target_dialect")
-	for _, p := range c.Pipelines {
-		for i := range p.Sources {
-			note("a source's `freshness`", "pipeline", p.Name, "sources", strconv.Itoa(i), "freshness")
-		}
-	}
-	return notes
 }
 
 func isSQLFile(e os.DirEntry) bool {

@@ -10,8 +10,8 @@ import (
 
 // Reload returns the models as they are after the named files or directories
 // changed, on disk or in the overlay. With none named, everything is read again.
-// A model that is unchanged keeps its pointer, and an edit to a known query or
-// sidecar reads only that model.
+// A model that is unchanged keeps its pointer, and an edit to a known query,
+// sidecar or contract reads only that model.
 func (m *Models) Reload(overlay Overlay, changed ...string) (*Models, error) {
 	if len(changed) == 0 {
 		return m.reloadAll(overlay)
@@ -61,10 +61,17 @@ func (m *Models) search(path string) (int, bool) {
 	return slices.BinarySearchFunc(m.files, path, func(f modelFiles, path string) int { return strings.Compare(f.query, path) })
 }
 
-// owners returns the index of each model whose query or sidecar is at path.
+// owners returns the index of each model whose query, sidecar or contract is at path.
 func (m *Models) owners(path string) []int {
 	stem, _ := splitExtension(path)
 	var owners []int
+	if _, extension := splitExtension(stem); extension == contractSuffix {
+		for i, model := range m.List {
+			if model.ContractPath == path {
+				owners = append(owners, i)
+			}
+		}
+	}
 	for i, _ := m.search(stem + "."); i < len(m.files) && strings.HasPrefix(m.files[i].query, stem+"."); i++ {
 		if m.files[i].query == path || m.files[i].sidecar == path {
 			owners = append(owners, i)
@@ -90,18 +97,18 @@ func (s *scope) concerns(path string) bool {
 		return false
 	}
 	for _, root := range s.roots {
-		for _, beside := range []string{"contracts", "functions", "macros"} {
+		for _, beside := range []string{"functions", "macros"} {
 			if within(filepath.Join(root, beside), path) {
 				return true
 			}
 		}
 	}
-	return within(s.options.Dir, path)
+	return within(s.options.Dir, path) || slices.ContainsFunc(s.contractDirs(), func(dir string) bool { return within(dir, path) })
 }
 
 // sameFiles reports whether two loads of one model read the same text everywhere.
 func (m *Model) sameFiles(other *Model) bool {
-	if m.File.Text != other.File.Text || m.ContractPath != other.ContractPath || !m.own.equal(other.own) ||
+	if m.File.Text != other.File.Text || !m.contractText.equal(other.contractText) || !m.own.equal(other.own) ||
 		!m.folder.defaults.source.equal(other.folder.defaults.source) {
 		return false
 	}

@@ -51,7 +51,7 @@ type testUse struct {
 var unsupportedKeys = map[string]string{
 	"access": "`access`", "access_group": "`access_group`",
 	"tests": "`[[tests]]`", "use_test": "`[[use_test]]`", "test": "`[[test]]`",
-	"skip": "`[skip]`", "redshift": "`[redshift]`", "clickhouse": "`[clickhouse]`",
+	"skip": "`[skip]`",
 }
 
 // settingsFile is a settings file being decoded.
@@ -63,7 +63,7 @@ type settingsFile struct {
 // decodeSettings decodes as much of src as it can, so that a broken file still
 // yields the name and target written above its fault.
 func decodeSettings(src *source, into any) *settingsFile {
-	doc, syntax := settings.Parse(src.file, src.span)
+	doc, syntax := src.parse()
 	f := &settingsFile{Decoder: settings.Decoder{Doc: doc}, root: doc.Root}
 	for _, v := range doc.Variables {
 		if v.Unset {

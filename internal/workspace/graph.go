@@ -111,8 +111,10 @@ func (p part) has(m *project.Model) bool {
 }
 
 // PipelineOf returns the pipeline that builds a model, preferring the workspace's own.
-func (w *Workspace) PipelineOf(m *project.Model) *project.Pipeline {
-	return w.parts[max(slices.IndexFunc(w.parts, func(p part) bool { return p.has(m) }), 0)].pipeline
+func (w *Workspace) PipelineOf(m *project.Model) *project.Pipeline { return w.partOf(m).pipeline }
+
+func (w *Workspace) partOf(m *project.Model) part {
+	return w.parts[max(slices.IndexFunc(w.parts, func(p part) bool { return p.has(m) }), 0)]
 }
 
 // Selects reports whether a model was asked for. The others belong to other
@@ -132,6 +134,11 @@ func (w *Workspace) Dirs() (dirs []string) {
 		dirs = append(dirs, p.options.Dir)
 	}
 	return dirs
+}
+
+// ContractsDir returns the directory that a new contract of a model belongs in.
+func (w *Workspace) ContractsDir(m *project.Model) string {
+	return w.partOf(m).models.ContractsDir()
 }
 
 // readModels loads or reloads each part, and joins them into w.Models.
@@ -170,7 +177,7 @@ func joined(all []*project.Models) *project.Models {
 	if len(all) == 1 {
 		return all[0]
 	}
-	union := &project.Models{Dir: all[0].Dir}
+	union := &project.Models{Dir: all[0].Dir, NamedContracts: all[0].NamedContracts}
 	for _, models := range all {
 		union.List = append(union.List, models.List...)
 		union.Functions = append(union.Functions, models.Functions...)

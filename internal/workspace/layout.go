@@ -45,7 +45,7 @@ func (w *Workspace) choose() (err error) {
 
 // addPart adds a pipeline's models, or else those in dir.
 func (w *Workspace) addPart(pipeline *project.Pipeline, dir string) {
-	options := project.ModelOptions{Dir: dir, Config: w.Config}
+	options := project.ModelOptions{Dir: dir, Config: w.Config, ContractsDir: w.opts.ContractsDir}
 	if dir == "" {
 		options.Dir, options.Glob = modelsOf(w.Config, pipeline)
 	}

@@ -35,14 +35,22 @@ func (d *Document) Where(n *Node) text.Location { return text.Location{File: d.F
 // Parse expands variables in one span of a file and parses it. After a fault the
 // document holds the lines before it. An unset variable is not a fault here.
 func Parse(file *text.File, span text.Span) (*Document, *Fault) {
+	expanded, variables := expand(withoutLoneCR(span.In(file.Text)), span.Start)
+	return read(&Document{File: file, Variables: variables}, span, expanded)
+}
+
+// ParseVerbatim is Parse for a file in which ${NAME} is plain text.
+func ParseVerbatim(file *text.File, span text.Span) (*Document, *Fault) {
+	return read(&Document{File: file}, span, text.Rewrite{Text: withoutLoneCR(span.In(file.Text))})
+}
+
+func read(doc *Document, span text.Span, expanded text.Rewrite) (*Document, *Fault) {
 	start := text.Span{Start: span.Start, End: span.Start}
 	b := builder{
-		doc:  &Document{File: file},
-		base: span.Start,
+		doc: doc, expanded: expanded, base: span.Start,
 		// A guess at one node for every twelve bytes fits most sidecars in one block.
 		spare: make([]Node, min(4+(span.End-span.Start)/12, blockSize)),
 	}
-	b.expanded, b.doc.Variables = expand(withoutLoneCR(span.In(file.Text)), span.Start)
 	b.doc.Root = b.newNode(Node{Kind: Table, At: start, KeyAt: start})
 	fault := b.build()
 	b.doc.placeVariables()
