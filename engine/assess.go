@@ -28,7 +28,9 @@ func (r *Refusal) Error() string {
 // build, and works out what the others are to do.
 func (j *job) assess(ctx context.Context) error {
 	if len(j.steps) == 0 {
-		j.warn("there are no models in %s", j.workspace.Pattern())
+		if j.request.Selection.IsEmpty() {
+			j.warn("there are no models in %s", j.workspace.Pattern())
+		}
 		return nil
 	}
 	results, err := j.snapshot.Check(ctx, j.models()...)

@@ -29,17 +29,17 @@ type Script struct {
 // it needs does not compile, the error is a *Refusal.
 func (e *Engine) EmitSQL(ctx context.Context, request Request) (_ *Script, err error) {
 	defer e.conceal(&err)
-	graphs, err := workspace.LoadEach(e.optionsFor(request))
+	graphs, err := e.graphs(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := e.choose(ctx, request, graphs...)
 	if err != nil {
 		return nil, err
 	}
 	script := new(Script)
-	for _, ws := range workspace.Holding(graphs, request.Model) {
-		snapshot, err := e.compile(ctx, ws)
-		if err != nil {
-			return nil, err
-		}
-		j, err := e.jobOn(ws, snapshot, request)
+	for _, graph := range graphs {
+		j, err := e.jobOn(graph.Workspace, graph.Snapshot, request, chosen)
 		if err != nil {
 			return nil, err
 		}
@@ -48,6 +48,22 @@ func (e *Engine) EmitSQL(ctx context.Context, request Request) (_ *Script, err e
 		}
 	}
 	return script, nil
+}
+
+// graphs compiles each graph that a request concerns.
+func (e *Engine) graphs(ctx context.Context, request Request) (graphs []workspace.Graph, err error) {
+	all, err := workspace.LoadEach(e.optionsFor(request))
+	if err != nil {
+		return nil, err
+	}
+	for _, ws := range workspace.Holding(all, request.Model) {
+		snapshot, err := e.compile(ctx, ws)
+		if err != nil {
+			return nil, err
+		}
+		graphs = append(graphs, workspace.Graph{Workspace: ws, Snapshot: snapshot})
+	}
+	return graphs, nil
 }
 
 func (j *job) emit(ctx context.Context, script *Script) error {

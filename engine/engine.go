@@ -14,6 +14,7 @@ import (
 	"log/slog"
 
 	"rockygo/internal/project"
+	"rockygo/internal/selection"
 	"rockygo/internal/workspace"
 )
 
@@ -43,7 +44,13 @@ type Request struct {
 	All       bool
 	Parallel  int // models at once
 	Vars      map[string]string
+	// Selection narrows the models, where Model does not.
+	Selection       selection.Query
+	ContractsDir    string // "" is the project's contracts/
+	StrictContracts bool
 }
+
+func (r Request) isNarrowed() bool { return r.Model != "" || !r.Selection.IsEmpty() }
 
 // New reads the project's config, unless the options already hold it.
 func New(options Options) (*Engine, error) {
@@ -60,6 +67,9 @@ func New(options Options) (*Engine, error) {
 	}
 	return &Engine{options: options, config: options.Project.Config}, nil
 }
+
+// Config returns the project's settings. It is nil only where the options let them be missing.
+func (e *Engine) Config() *project.Config { return e.config }
 
 func (e *Engine) redact(message string) string { return e.config.Redact(message) }
 

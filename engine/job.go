@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"rockygo/engine/internal/strategy"
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/project"
+	"rockygo/internal/selection"
 	"rockygo/internal/workspace"
 )
 
@@ -51,20 +51,25 @@ func (e *Engine) newJob(ctx context.Context, request Request) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	return e.jobOn(ws, snapshot, request)
+	chosen, err := e.choose(ctx, request, workspace.Graph{Workspace: ws, Snapshot: snapshot})
+	if err != nil {
+		return nil, err
+	}
+	return e.jobOn(ws, snapshot, request, chosen)
 }
 
-func (e *Engine) jobOn(ws *workspace.Workspace, snapshot *compiler.Snapshot, request Request) (j *job, err error) {
+func (e *Engine) jobOn(ws *workspace.Workspace, snapshot *compiler.Snapshot, request Request, chosen *selection.Set) (j *job, err error) {
 	j = &job{Engine: e, request: request, workspace: ws, snapshot: snapshot}
 	if j.warehouse, err = warehouseOf(ws.Adapter); err != nil {
 		return nil, err
 	}
-	return j, j.selectModels()
+	return j, j.selectModels(chosen)
 }
 
 func (e *Engine) optionsFor(request Request) workspace.Options {
 	options := e.options.Project
 	options.Pipeline, options.ModelsDir, options.Vars = request.Pipeline, request.ModelsDir, request.Vars
+	options.ContractsDir, options.StrictContracts = request.ContractsDir, request.StrictContracts
 	options.KeepGoing = true // only a command that relies on the schema file fails with it
 	return options
 }
@@ -89,6 +94,11 @@ func (e *Engine) compile(ctx context.Context, ws *workspace.Workspace) (*compile
 	if err != nil {
 		return nil, err
 	}
+	for _, d := range diagnostics {
+		if d.Code == "W011" {
+			e.warn("%s", listDiagnostics([]compiler.Diagnostic{d}))
+		}
+	}
 	if faults := slices.DeleteFunc(diagnostics, func(d compiler.Diagnostic) bool { return !d.Code.FailsLoad() }); len(faults) > 0 {
 		return nil, fmt.Errorf("%w:\n%s", errDoesNotLoad, listDiagnostics(faults))
 	}
@@ -101,7 +111,7 @@ func (e *Engine) pipelineFor(request Request) (*project.Pipeline, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case pipeline.Type == project.TransformationPipeline, pipeline.Type == project.ReplicationPipeline && request.Model != "":
+	case pipeline.Type == project.TransformationPipeline, pipeline.Type == project.ReplicationPipeline && request.isNarrowed():
 		return pipeline, nil
 	case pipeline.Type == project.ReplicationPipeline:
 		return nil, fmt.Errorf(`%w; build models with --model, or in a pipeline with type = "transformation"`, unsupportedPipeline(pipeline))
@@ -112,60 +122,6 @@ func (e *Engine) pipelineFor(request Request) (*project.Pipeline, error) {
 
 func unsupportedPipeline(pipeline *project.Pipeline) error {
 	return fmt.Errorf("pipeline %s is a %s pipeline, which is not supported by this release", pipeline.Name, pipeline.Type)
-}
-
-// selectModels makes a step of each model to build, and of all that those read.
-func (j *job) selectModels() error {
-	wanted, err := j.wantedModels()
-	if err != nil {
-		return err
-	}
-	needed := withAncestors(j.snapshot, wanted)
-	for _, name := range slices.Concat(j.snapshot.Layers()...) {
-		if m := j.snapshot.Model(name); needed[name] {
-			j.steps = append(j.steps, &step{
-				model:    m,
-				selected: wanted[name] && !isEphemeral(m),
-				result:   ModelResult{Name: name, Target: m.Def.Target, Strategy: m.Def.Strategy.Type},
-			})
-		}
-	}
-	return nil
-}
-
-func (j *job) wantedModels() (map[string]bool, error) {
-	only := j.request.Model
-	if only == "" {
-		wanted := map[string]bool{}
-		for _, m := range j.snapshot.Models() {
-			if j.workspace.Selects(m.Def) {
-				wanted[m.Name] = true
-			}
-		}
-		return wanted, nil
-	}
-	switch m, err := j.workspace.Find(j.snapshot, only); {
-	case err != nil:
-		return nil, err
-	case isEphemeral(m):
-		return nil, fmt.Errorf("model %s is ephemeral, so there is nothing to build (E038)", only)
-	}
-	return map[string]bool{only: true}, nil
-}
-
-func isEphemeral(m *compiler.Model) bool { return m.Def.Strategy.Type == project.Ephemeral }
-
-func withAncestors(snapshot *compiler.Snapshot, names map[string]bool) map[string]bool {
-	found := maps.Clone(names)
-	for queue := slices.Collect(maps.Keys(names)); len(queue) > 0; queue = queue[1:] {
-		for _, upstream := range snapshot.Model(queue[0]).Upstream {
-			if !found[upstream] {
-				found[upstream] = true
-				queue = append(queue, upstream)
-			}
-		}
-	}
-	return found
 }
 
 // models returns the model of every step.

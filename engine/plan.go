@@ -35,9 +35,13 @@ func (e *Engine) Plan(ctx context.Context, request Request) (_ *Plan, err error)
 	if err != nil {
 		return nil, err
 	}
-	if !request.All && request.Model == "" && request.ModelsDir == "" {
+	if !request.Selection.IsEmpty() {
+		if err := j.narrowToModel(); err != nil {
+			return nil, err
+		}
+	} else if !request.All && request.Model == "" && request.ModelsDir == "" {
 		return nil, fmt.Errorf("a bare plan covers replication, and pipeline %s is a transformation pipeline; "+
-			"plan its models with --all, --models DIR or --model NAME", j.request.Pipeline)
+			"plan its models with --all, --models DIR or --model NAME, or with --select", j.request.Pipeline)
 	}
 	if err := j.assessOffline(ctx); err != nil {
 		return nil, err

@@ -17,6 +17,15 @@ func (e *Engine) Run(ctx context.Context, request Request) (_ *Result, err error
 	if err != nil {
 		return nil, err
 	}
+	if request.ContractsDir != "" && request.Model != "" && request.Pipeline != "" {
+		if err := j.requireContract(); err != nil {
+			return nil, err
+		}
+	}
+	if !request.Selection.IsEmpty() && j.selectedNames() == nil {
+		j.warn("the selection has no model to build")
+		return j.newResult(time.Now(), ""), nil
+	}
 	if err := j.gate(); err != nil {
 		return nil, err
 	}
@@ -43,6 +52,13 @@ type execution struct {
 	result *Result
 }
 
+func (j *job) newResult(start time.Time, planID string) *Result {
+	return &Result{
+		RunID: history.NewID(start), PlanID: planID, StartedAt: start, Parallel: j.request.Parallel,
+		Pipeline: j.workspace.Pipeline.Name, PipelineType: j.workspace.Pipeline.Type,
+	}
+}
+
 func (j *job) execute(ctx context.Context, planID string) (*Result, error) {
 	if err := j.workspace.Adapter.Ready(); err != nil {
 		return nil, err
@@ -52,10 +68,7 @@ func (j *job) execute(ctx context.Context, planID string) (*Result, error) {
 		j.warn("%v", err)
 	}
 	start, state := time.Now(), j.options.Project.State.State
-	x := &execution{job: j, result: &Result{
-		RunID: history.NewID(start), PlanID: planID, StartedAt: start, Parallel: j.request.Parallel,
-		Pipeline: j.workspace.Pipeline.Name, PipelineType: j.workspace.Pipeline.Type,
-	}}
+	x := &execution{job: j, result: j.newResult(start, planID)}
 	release, err := store.Lock(ctx, state, "rocky run "+x.result.RunID)
 	if err != nil {
 		return nil, err

@@ -25,11 +25,33 @@ func (x *execution) describeSources(ctx context.Context) error {
 	}
 	inputs := x.workspace.Inputs()
 	inputs.Sources = compiler.NewSources(described.sourceTables())
+	x.recompile(inputs)
+	return x.learnFunctions(ctx, inputs)
+}
+
+func (x *execution) recompile(inputs compiler.Inputs) {
 	x.snapshot = x.snapshot.With(inputs)
 	for _, s := range x.steps {
 		s.model = x.snapshot.Model(s.model.Name)
 	}
-	return nil
+}
+
+// learnFunctions asks the warehouse for its users' functions before a model is
+// refused for calling one. Listing them is slow, so it waits until then.
+func (x *execution) learnFunctions(ctx context.Context, inputs compiler.Inputs) error {
+	lister, ok := x.conn.(warehouse.FunctionLister)
+	results, err := x.snapshot.Check(ctx, x.models()...)
+	callsUnknown := func(r *compiler.Result) bool {
+		return slices.ContainsFunc(r.Diagnostics, func(d compiler.Diagnostic) bool { return d.Code == "E057" || d.Code == "E068" || d.Code == "E073" })
+	}
+	if !ok || !slices.ContainsFunc(results, callsUnknown) {
+		return err
+	}
+	names, err := lister.Functions(ctx)
+	inputs.Functions = inputs.Functions.With(names...)
+	inputs.Functions.Unreadable = false // a run never executes the script
+	x.recompile(inputs)
+	return err
 }
 
 func externalTables(models []*compiler.Model) []warehouse.Name {

@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -10,45 +13,74 @@ import (
 	"github.com/spf13/cobra"
 
 	"rockygo/compiler"
-	"rockygo/internal/project"
+	"rockygo/docs"
+	"rockygo/engine"
+	"rockygo/internal/text"
 	"rockygo/internal/workspace"
 )
 
 type compileFlags struct {
-	pipeline, models, model string
-	vars                    bindings
-	columns, strictSources  bool
+	scope
+	columns, expand, withSeed      bool
+	strictSources, strictContracts bool
+	targetDialect, format          string
+	denied                         warningCodes
 }
+
+// dialectNames gives the config's name for each short one of --target-dialect.
+var dialectNames = map[string]string{"dbx": "databricks", "sf": "snowflake", "bq": "bigquery"}
 
 func newCompileCommand(g *globals) *cobra.Command {
 	var flags compileFlags
 	cmd := &cobra.Command{
 		Use:   "compile",
 		Short: "Check the models, with no warehouse connection",
-		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			report, err := compileProject(cmd.Context(), g, flags)
+			report, err := compileProject(cmd, g, flags)
 			if err != nil {
 				return err
 			}
-			if !g.JSON() {
-				report.print(g, flags.columns)
-			} else if err := g.PrintJSON(report.json(flags.columns)); err != nil {
+			if err := report.write(g, flags); err != nil || report.count(compiler.Error) == 0 {
 				return err
 			}
-			if report.count(compiler.Error) > 0 {
-				return exitFailure
-			}
-			return nil
+			return exitFailure
 		},
 	}
-	cmd.Flags().Var(nonEmpty(&flags.pipeline, "NAME"), "pipeline", "compile this pipeline's models, for its warehouse")
-	cmd.Flags().Var(nonEmpty(&flags.models, "DIR"), "models", "the models directory")
-	cmd.Flags().Var(nonEmpty(&flags.model, "NAME"), "model", "report on this model alone")
-	cmd.Flags().Var(&flags.vars, "var", "bind an @var marker; may be repeated")
-	cmd.Flags().BoolVar(&flags.columns, "columns", false, "list each model's columns with their types")
-	cmd.Flags().BoolVar(&flags.strictSources, "strict-sources", false, "trust every source schema, so that a missing column is an error")
+	flags.declare(cmd)
+	set := cmd.Flags()
+	set.Var(nonEmpty(&flags.model, "NAME"), "model", "report on this model alone")
+	selectFlags(cmd, &flags.query, "model")
+	set.BoolVar(&flags.columns, "columns", false, "list each model's columns with their types")
+	set.BoolVar(&flags.expand, "expand-macros", false, "show each model's SQL as it is compiled, with its variables bound")
+	set.BoolVar(&flags.withSeed, "with-seed", false, "learn source columns by running the seed script in a scratch DuckDB")
+	set.BoolVar(&flags.strictSources, "strict-sources", false, "trust every source schema, so that a missing column or table is an error")
+	strictContractsFlag(cmd, &flags.strictContracts)
+	set.Var(oneOf(&flags.targetDialect, "dbx", "sf", "bq", "duckdb", "databricks", "snowflake", "bigquery"), "target-dialect", "report SQL that is not portable to this warehouse")
+	set.Var(&flags.denied, "deny-warnings", "make errors of these warnings, as in W042,W043")
+	set.Var(oneOf(&flags.format, "github", "sarif"), "format", "print the findings for a pull request, in place of the report")
 	return cmd
+}
+
+func strictContractsFlag(cmd *cobra.Command, strict *bool) {
+	cmd.Flags().BoolVar(strict, "strict-contracts", false, "make an error of a contract's type that cannot be checked")
+}
+
+// warningCodes is a repeatable flag that takes codes, separated by commas.
+type warningCodes []compiler.Code
+
+var warningCode = regexp.MustCompile(`^(W\d{3}|D011|P002)$`)
+
+func (w *warningCodes) Type() string   { return "CODES" }
+func (w *warningCodes) String() string { return "" }
+
+func (w *warningCodes) Set(list string) error {
+	for code := range strings.SplitSeq(strings.ToUpper(list), ",") {
+		if code = strings.TrimSpace(code); !warningCode.MatchString(code) {
+			return errors.New("must be the codes of warnings, as in W042,W043")
+		}
+		*w = append(*w, compiler.Code(code))
+	}
+	return nil
 }
 
 // compileReport is what compile found in the selected models.
@@ -61,76 +93,130 @@ type compileReport struct {
 	load, graph, check time.Duration
 }
 
-func compileProject(ctx context.Context, g *globals, flags compileFlags) (*compileReport, error) {
-	opts, err := g.WorkspaceOptions()
-	if err != nil {
-		return nil, err
-	}
-	opts.ConfigOptional = !g.ConfigNamed
-	opts.Pipeline, opts.ModelsDir, opts.Vars, opts.StrictSources = flags.pipeline, flags.models, flags.vars, flags.strictSources
-
+func compileProject(cmd *cobra.Command, g *globals, flags compileFlags) (*compileReport, error) {
 	start := time.Now()
-	graphs, err := workspace.LoadEach(opts)
+	all, err := g.readForCompile(cmd, flags)
 	if err != nil {
 		return nil, err
-	}
-	for _, warning := range graphs[0].Warnings {
-		g.Log.Warn(warning)
 	}
 	report := &compileReport{load: time.Since(start)}
-	for _, graph := range workspace.Holding(graphs, flags.model) {
-		if err := report.add(ctx, graph, flags.model); err != nil {
+	project, err := g.link(cmd.Context(), flags.scope, all)
+	if err != nil {
+		return nil, err
+	}
+	start = time.Now()
+	for _, graph := range project.graphs {
+		if err := report.add(cmd.Context(), project, graph); err != nil {
 			return nil, err
 		}
 	}
-	if len(report.models) == 0 {
-		g.Log.Warn("there are no models in " + graphs[0].Pattern())
+	report.graph, report.check = project.link, time.Since(start)
+	report.deny(g, flags.denied)
+	if len(report.models) == 0 && project.chosen == nil {
+		g.Log.Warn("there are no models in " + all[0].Pattern())
 	}
 	return report, nil
 }
 
-// add compiles one graph. It reports on the selected models, or on the one
-// named, and on whatever fails the whole graph's load.
-func (r *compileReport) add(ctx context.Context, graph *workspace.Workspace, only string) error {
-	start := time.Now()
-	snapshot := compiler.New(graph.Inputs())
-	linked := time.Now()
-	if only != "" {
-		if _, err := graph.Find(snapshot, only); err != nil {
-			return err
+func (g *globals) readForCompile(cmd *cobra.Command, flags compileFlags) ([]*workspace.Workspace, error) {
+	opts, err := g.options(flags.scope)
+	if err != nil {
+		return nil, err
+	}
+	opts.StrictSources, opts.StrictContracts = flags.strictSources, flags.strictContracts
+	opts.TargetDialect = cmp.Or(dialectNames[flags.targetDialect], flags.targetDialect)
+	all, err := workspace.LoadEach(opts)
+	if err != nil || !flags.withSeed {
+		return all, err
+	}
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	for i, w := range all {
+		all[i], err = w.WithSeed(func(script *text.File) ([]compiler.SourceTable, []string, error) {
+			return engine.TrySeed(ctx, script, cmp.Or(w.Inputs().DefaultCatalog, "memory"))
+		})
+		if err != nil {
+			return nil, err
 		}
 	}
-	diagnostics, err := snapshot.Diagnostics(ctx)
-	if err != nil {
-		return err
-	}
-	results, err := snapshot.Check(ctx)
-	if err != nil {
-		return err
-	}
-	r.graph, r.check = r.graph+linked.Sub(start), r.check+time.Since(linked)
+	return all, nil
+}
 
-	selected := map[string]bool{"": only == ""}
-	for i, m := range snapshot.Models() {
-		if graph.Selects(m.Def) && (only == "" || m.Name == only) {
+// add checks one graph. It reports on the selected models, and on whatever fails the whole graph's load.
+func (r *compileReport) add(ctx context.Context, project *loaded, graph workspace.Graph) error {
+	diagnostics, err := graph.Snapshot.Diagnostics(ctx)
+	if err != nil {
+		return err
+	}
+	selected := map[string]bool{"": project.only == "" && project.chosen == nil}
+	if models := project.selected(graph); len(models) > 0 {
+		results, err := graph.Snapshot.Check(ctx, models...)
+		if err != nil {
+			return err
+		}
+		r.models, r.results = append(r.models, models...), append(r.results, results...)
+		for _, m := range models {
 			selected[m.Name] = true
-			r.models, r.results = append(r.models, m), append(r.results, results[i])
 		}
 	}
 	for _, d := range diagnostics {
-		if selected[d.Model] || d.Code.FailsLoad() {
+		if (selected[d.Model] || d.Code.FailsLoad()) && (d.Model != "" || r.isNews(project, d)) {
 			r.diagnostics = append(r.diagnostics, d)
 		}
 	}
-	layers := slices.DeleteFunc(snapshot.Layers(), func(layer []string) bool {
+	layers := slices.DeleteFunc(graph.Snapshot.Layers(), func(layer []string) bool {
 		return !slices.ContainsFunc(layer, func(name string) bool { return selected[name] })
 	})
 	r.layers = max(r.layers, len(layers))
 	return nil
 }
 
+// isNews is false for a finding about the project that an earlier graph has
+// given, and for a contract that seems stray because its model is in another graph.
+func (r *compileReport) isNews(project *loaded, d compiler.Diagnostic) bool {
+	if len(project.graphs) == 1 {
+		return true
+	}
+	for _, graph := range project.graphs {
+		if d.Code == "W011" && slices.ContainsFunc(graph.Snapshot.Models(), func(m *compiler.Model) bool { return m.Def.ContractPath == d.At.File.Path }) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(r.diagnostics, func(earlier compiler.Diagnostic) bool {
+		return earlier.Message == d.Message && earlier.At.String() == d.At.String()
+	})
+}
+
+func (r *compileReport) deny(g *globals, codes warningCodes) {
+	for i, d := range r.diagnostics {
+		if slices.Contains(codes, d.Code) {
+			r.diagnostics[i].Severity = compiler.Error
+		}
+	}
+	for _, code := range codes {
+		if !slices.ContainsFunc(docs.Diagnostics(), func(e docs.Entry) bool { return e.Code == string(code) }) {
+			g.Log.Warn("--deny-warnings names " + string(code) + ", which this release never reports")
+		}
+	}
+}
+
+func (r *compileReport) write(g *globals, flags compileFlags) error {
+	switch {
+	case flags.format == "sarif":
+		return g.PrintJSON(sarifOf(withoutRepeats(r.diagnostics)))
+	case flags.format == "github":
+		writeAnnotations(g.Stdout, withoutRepeats(r.diagnostics))
+		r.printVerdict(g)
+	case g.JSON():
+		return g.PrintJSON(r.json(flags))
+	default:
+		r.print(g, flags)
+	}
+	return nil
+}
+
 func (r *compileReport) count(severity compiler.Severity) (n int) {
-	for _, d := range r.diagnostics {
+	for _, d := range withoutRepeats(r.diagnostics) {
 		if d.Severity == severity {
 			n++
 		}
@@ -138,13 +224,21 @@ func (r *compileReport) count(severity compiler.Severity) (n int) {
 	return n
 }
 
-func (r *compileReport) print(g *globals, withColumns bool) {
-	if withColumns {
-		for i, model := range r.models {
+func (r *compileReport) print(g *globals, flags compileFlags) {
+	for i, model := range r.models {
+		if flags.expand {
+			lines := each(strings.Split(strings.ReplaceAll(model.Expanded(), "\r\n", "\n"), "\n"), visible)
+			fmt.Fprintf(g.Stdout, "%s\n%s\n\n", g.palette(g.Stdout).paint(faint, modelHeading+visible(model.Name)), strings.Join(lines, "\n"))
+		}
+		if flags.columns {
 			printColumns(g, model, r.results[i].Columns())
 		}
 	}
 	g.printDiagnostics(g.Stdout, r.diagnostics)
+	r.printVerdict(g)
+}
+
+func (r *compileReport) printVerdict(g *globals) {
 	colors := g.palette(g.Stdout)
 	verdict := []string{colors.paint(green, "no errors")}
 	if n := r.count(compiler.Error); n > 0 {
@@ -174,74 +268,4 @@ func printColumns(g *globals, model *compiler.Model, columns []compiler.Column) 
 		return row
 	}))
 	fmt.Fprintln(g.Stdout)
-}
-
-type compileJSON struct {
-	header
-	Models          int              `json:"models"`
-	ExecutionLayers int              `json:"execution_layers"`
-	Diagnostics     []diagnosticJSON `json:"diagnostics"`
-	HasErrors       bool             `json:"has_errors"`
-	Timings         timingsJSON      `json:"compile_timings"`
-	Details         []modelJSON      `json:"models_detail"`
-}
-
-// timingsJSON has a field for each phase that clients read. Joins are checked
-// with everything else and contracts are not checked, so those two are 0.
-type timingsJSON struct {
-	Load      int64 `json:"project_load_ms"`
-	Graph     int64 `json:"semantic_graph_ms"`
-	Check     int64 `json:"typecheck_ms"`
-	JoinKeys  int64 `json:"typecheck_join_keys_ms"`
-	Contracts int64 `json:"contracts_ms"`
-	Total     int64 `json:"total_ms"`
-}
-
-type modelJSON struct {
-	Name      string             `json:"name"`
-	Strategy  project.Strategy   `json:"strategy"`
-	Target    project.Target     `json:"target"`
-	DependsOn []string           `json:"depends_on,omitempty"`
-	Freshness *project.Freshness `json:"freshness,omitempty"`
-	Tags      map[string]string  `json:"tags,omitempty"`
-	// Columns is absent without --columns, and null if the list is unknown.
-	Columns *[]columnJSON `json:"columns,omitempty"`
-}
-
-type columnJSON struct {
-	Name     string  `json:"name"`
-	Type     *string `json:"type"`
-	Nullable bool    `json:"nullable"`
-}
-
-func (r *compileReport) json(withColumns bool) compileJSON {
-	out := compileJSON{
-		header: headerOf("compile"), Models: len(r.models), ExecutionLayers: r.layers,
-		Diagnostics: diagnosticsJSON(r.diagnostics), HasErrors: r.count(compiler.Error) > 0,
-		Timings: timingsJSON{
-			Load: r.load.Milliseconds(), Graph: r.graph.Milliseconds(), Check: r.check.Milliseconds(),
-			Total: (r.load + r.graph + r.check).Milliseconds(),
-		},
-		Details: make([]modelJSON, len(r.models)),
-	}
-	for i, m := range r.models {
-		out.Details[i] = modelJSON{m.Name, m.Def.Strategy, m.Def.Target, m.Upstream, m.Def.Freshness, m.Def.Tags, nil}
-		if withColumns {
-			out.Details[i].Columns = new(columnsJSON(r.results[i].Columns()))
-		}
-	}
-	return out
-}
-
-func columnsJSON(columns []compiler.Column) []columnJSON {
-	if columns == nil {
-		return nil
-	}
-	return each(columns, func(c compiler.Column) columnJSON {
-		column := columnJSON{Name: c.Name, Nullable: c.Nullable}
-		if c.Type != "" {
-			column.Type = &c.Type
-		}
-		return column
-	})
 }

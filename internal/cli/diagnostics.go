@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -36,15 +37,32 @@ type spanJSON struct {
 
 func diagnosticsJSON(list []compiler.Diagnostic) []diagnosticJSON {
 	return each(list, func(d compiler.Diagnostic) diagnosticJSON {
-		out := diagnosticJSON{Severity: d.Severity.String(), Code: string(d.Code), Message: d.Message, Model: d.Model}
+		out := diagnosticJSON{Severity: d.Severity.String(), Code: string(d.Code), Message: d.Message, Model: d.Model, Span: spanOf(d.At)}
 		if d.Help != "" {
 			out.Suggestion = &d.Help
 		}
-		if file := d.At.File; file != nil {
-			start, end := file.Position(d.At.Start, text.Characters), file.Position(d.At.End, text.Characters)
-			out.Span = &spanJSON{filepath.ToSlash(file.Path), start.Line + 1, start.Column + 1, end.Line + 1, end.Column + 1}
-		}
 		return out
+	})
+}
+
+// spanOf returns nil for nowhere.
+func spanOf(at text.Location) *spanJSON {
+	if at.File == nil {
+		return nil
+	}
+	start, end := at.File.Position(at.Start, text.Characters), at.File.Position(at.End, text.Characters)
+	return &spanJSON{filepath.ToSlash(at.File.Path), start.Line + 1, start.Column + 1, end.Line + 1, end.Column + 1}
+}
+
+// withoutRepeats shows once a fault in a file that many models share, which each of them reports.
+func withoutRepeats(list []compiler.Diagnostic) []compiler.Diagnostic {
+	type finding struct{ at, code, message string }
+	seen := map[finding]bool{}
+	return slices.DeleteFunc(slices.Clone(list), func(d compiler.Diagnostic) bool {
+		key := finding{d.At.String(), string(d.Code), d.Message}
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
 	})
 }
 
@@ -56,7 +74,7 @@ const (
 // printDiagnostics shows each diagnostic with its source line, an underline and its help.
 func (g *globals) printDiagnostics(w io.Writer, list []compiler.Diagnostic) {
 	out := bufio.NewWriter(w)
-	for _, d := range list {
+	for _, d := range withoutRepeats(list) {
 		writeDiagnostic(out, g.palette(w), d)
 	}
 	out.Flush()

@@ -20,7 +20,6 @@ func newEmitSQLCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:         "emit-sql",
 		Short:       "Print the statements that a run would send",
-		Args:        cobra.NoArgs,
 		Annotations: textOnly,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			e, err := g.engine(configOptional, nil)

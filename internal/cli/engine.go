@@ -37,6 +37,7 @@ func pipelineFlag(cmd *cobra.Command, name *string) {
 func modelFlags(cmd *cobra.Command, request *engine.Request) {
 	cmd.Flags().Var(nonEmpty(&request.Model, "NAME"), "model", "only this model; those that it reads are taken as built")
 	cmd.Flags().Var(nonEmpty(&request.ModelsDir, "DIR"), "models", "read models from here, not from the pipeline's directory")
+	selectFlags(cmd, &request.Selection, "model")
 }
 
 // selectionFlags declares what plan and run have in common.
@@ -45,7 +46,9 @@ func selectionFlags(cmd *cobra.Command, request *engine.Request) {
 	modelFlags(cmd, request)
 	cmd.Flags().BoolVar(&request.All, "all", false, "every model of the pipeline")
 	cmd.Flags().Var((*count)(&request.Parallel), "parallel", "build up to this many models at once")
-	cmd.MarkFlagsMutuallyExclusive("all", "model")
+	for _, narrower := range []string{"model", "select", "exclude"} {
+		cmd.MarkFlagsMutuallyExclusive("all", narrower)
+	}
 }
 
 func varFlag(cmd *cobra.Command, request *engine.Request) {

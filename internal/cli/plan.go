@@ -17,7 +17,6 @@ func newPlanCommand(g *globals) *cobra.Command {
 		Use:   "plan",
 		Short: "Check a run and store it for apply",
 		Long:  "Check a run without connecting to the warehouse, and store it under .rocky/plans for rocky apply.",
-		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			e, err := g.engine(configRequired, nil)
 			if err != nil {

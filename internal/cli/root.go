@@ -26,6 +26,9 @@ func commands(g *globals) []*cobra.Command {
 		newInitCommand(g),
 		newValidateCommand(g),
 		newCompileCommand(g),
+		newExplainCommand(g),
+		newListCommand(g),
+		newContractCommand(g),
 		newDiscoverCommand(g),
 		newSeedCommand(g),
 		newEmitSQLCommand(g),
@@ -35,6 +38,14 @@ func commands(g *globals) []*cobra.Command {
 		newHistoryCommand(g),
 		newLSPCommand(g),
 	}
+}
+
+// group makes a command that only holds others. Alone it shows its help, and
+// with an unknown word it is a usage error.
+func group(name, short string, subcommands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(subcommands...)
+	return cmd
 }
 
 // exitStatus is an error that ends the process with that code and prints

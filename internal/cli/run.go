@@ -15,7 +15,6 @@ func newRunCommand(g *globals) *cobra.Command {
 		Short: "Build models in the warehouse",
 		Long: "Build models in the warehouse, each as soon as its inputs are built.\n" +
 			"A model that fails keeps its old table and holds back only the models that read it.",
-		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return g.build(cmd, func(ctx context.Context, e *engine.Engine) (*engine.Result, error) {
 				return e.Run(ctx, request)
@@ -24,6 +23,8 @@ func newRunCommand(g *globals) *cobra.Command {
 	}
 	selectionFlags(cmd, &request)
 	varFlag(cmd, &request)
+	cmd.Flags().Var(nonEmpty(&request.ContractsDir, "DIR"), "contracts", "the contracts directory, in place of the project's contracts/")
+	strictContractsFlag(cmd, &request.StrictContracts)
 	return cmd
 }
 

@@ -17,6 +17,7 @@ import (
 	"rockygo/compiler"
 	"rockygo/internal/project"
 	"rockygo/internal/store"
+	"rockygo/internal/text"
 	"rockygo/schemacache"
 )
 
@@ -169,6 +170,26 @@ func (w *Workspace) ReloadSchemaFiles(overlay project.Overlay) *Workspace {
 	next.written = next.readWritten()
 	next.rank(time.Now())
 	return &next
+}
+
+// WithSeed runs the seed script, by a function that can, and takes the tables and
+// functions that it made in place of those that were read from its text.
+func (w *Workspace) WithSeed(run func(script *text.File) ([]compiler.SourceTable, []string, error)) (*Workspace, error) {
+	if w.SeedScript == "" {
+		return nil, fmt.Errorf("there is no seed script: write %s", w.SeedPlaces()[0])
+	}
+	script, err := w.readSeed(w.SeedScript)
+	if err != nil {
+		return nil, err
+	}
+	tables, functions, err := run(script)
+	if err != nil {
+		return nil, err
+	}
+	next := *w
+	next.written.seed, next.written.functions = tables, w.written.functions.With(functions...)
+	next.rank(time.Now())
+	return &next, nil
 }
 
 // ReloadCache reads the schema cache again, and judges its age afresh.

@@ -65,6 +65,13 @@ type Scripter interface {
 	// made or added to, sorted. An error names the statement's place, and says
 	// whether earlier statements were kept.
 	RunScript(ctx context.Context, script *text.File) ([]Loaded, error)
+	// Contents describes every table and view of every attached catalog, the connection's own first.
+	Contents(ctx context.Context) ([]Description, error)
+}
+
+// FunctionLister is a Conn that can name the functions that its users have defined.
+type FunctionLister interface {
+	Functions(ctx context.Context) ([]string, error)
 }
 
 // LineError is a fault that the warehouse places on a line of a statement.
