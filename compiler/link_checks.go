@@ -67,7 +67,7 @@ func (s *Snapshot) checkMissingTable(m *Model, read *syntax.Table, name TableNam
 		}
 	})
 	if strings.EqualFold(meant, name.Table) {
-		return // it is in several catalogs
+		return // it exists, though its columns or its catalog are not known
 	}
 	code := diag.MaybeNoSuchTable
 	if s.in.StrictSources {

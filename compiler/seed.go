@@ -11,18 +11,23 @@ import (
 	"rockygo/internal/text"
 )
 
-// SeedTables returns the tables and views that a DuckDB script creates, sorted,
-// without running it. One whose columns cannot be worked out is left out. Names
-// have no catalog, and a column is nullable unless it is declared otherwise.
+// SeedTables is SeedSources without the tables whose columns are unknown.
 func SeedTables(script *text.File) []SourceTable {
+	return slices.DeleteFunc(SeedSources(script), func(t SourceTable) bool { return t.Columns == nil })
+}
+
+// SeedSources returns the tables and views that a DuckDB script may create, sorted,
+// without running it. Columns is nil where they cannot be worked out. Names have
+// no catalog, and a column is nullable unless it is declared otherwise.
+func SeedSources(script *text.File) []SourceTable {
 	d := dialect.DuckDB()
 	schemas := map[TableName]*check.Schema{}
 	for _, definition := range syntax.ParseScript(script.Text, d) {
 		key := tableName(definition.Name, "main").key()
 		switch {
-		case definition.IfNotExists && schemas[key] != nil:
+		case definition.IfNotExists && schemas[key] != nil && schemas[key] != check.Unknown:
 		case definition.Forgets:
-			delete(schemas, key)
+			schemas[key] = check.Unknown
 		case definition.Tree != nil:
 			schemas[key] = queriedSchema(definition, schemas)
 		default:
@@ -31,9 +36,7 @@ func SeedTables(script *text.File) []SourceTable {
 	}
 	var tables []SourceTable
 	for _, key := range slices.SortedFunc(maps.Keys(schemas), func(a, b TableName) int { return cmp.Compare(a.String(), b.String()) }) {
-		if columns := publicColumns(schemas[key]); columns != nil {
-			tables = append(tables, SourceTable{Name: key, Columns: columns, Origin: FromSeed})
-		}
+		tables = append(tables, SourceTable{Name: key, Columns: publicColumns(schemas[key]), Origin: FromSeed})
 	}
 	return tables
 }

@@ -94,7 +94,10 @@ func NewSources(tables []SourceTable) *Sources {
 	sources := &Sources{byKey: make(map[TableName][]*account, len(tables)), bySchema: map[string][]*account{}}
 	for _, table := range tables {
 		key, a := table.Name.key(), &account{SourceTable: table}
-		sources.byKey[key] = append(sources.byKey[key], a)
+		// Of some seeded tables, only the name is known.
+		if table.Columns != nil || table.Origin != FromSeed {
+			sources.byKey[key] = append(sources.byKey[key], a)
+		}
 		sources.bySchema[key.Schema] = append(sources.bySchema[key.Schema], a)
 	}
 	return sources

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"path/filepath"
+
 	"rockygo/compiler"
 	"rockygo/internal/project"
 )

@@ -56,10 +56,16 @@ func spanOf(at text.Location) *spanJSON {
 
 // withoutRepeats shows once a fault in a file that many models share, which each of them reports.
 func withoutRepeats(list []compiler.Diagnostic) []compiler.Diagnostic {
-	type finding struct{ at, code, message string }
+	type finding struct {
+		path, message string
+		span          text.Span
+	}
 	seen := map[finding]bool{}
 	return slices.DeleteFunc(slices.Clone(list), func(d compiler.Diagnostic) bool {
-		key := finding{d.At.String(), string(d.Code), d.Message}
+		if d.At.File == nil {
+			return false
+		}
+		key := finding{d.At.File.Path, d.Message, d.At.Span}
 		repeated := seen[key]
 		seen[key] = true
 		return repeated

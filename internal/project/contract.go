@@ -66,7 +66,7 @@ func ContractPathIn(dir, model string) string {
 
 // ContractsDir returns the directory that new contracts belong in.
 func (m *Models) ContractsDir() string {
-	dirs := m.scope.contractDirs()
+	dirs := m.scope.contractDirs
 	for _, dir := range dirs {
 		if info, err := os.Stat(dir); err == nil && info.IsDir() {
 			return dir
@@ -79,20 +79,9 @@ func (m *Models) ContractsDir() string {
 	return dirs[0]
 }
 
-// contractDirs lists where contracts are looked for, in order.
-func (s *scope) contractDirs() (dirs []string) {
-	if dir := s.options.ContractsDir; dir != "" {
-		return []string{filepath.Clean(dir)}
-	}
-	for _, root := range s.roots {
-		dirs = append(dirs, filepath.Join(root, contractsFolder))
-	}
-	return dirs
-}
-
 // listContracts lists the contracts directories. One that was asked for must exist.
 func (w *walker) listContracts() error {
-	for _, dir := range w.contractDirs() {
+	for _, dir := range w.contractDirs {
 		if !within(w.options.Dir, dir) {
 			maps.Copy(w.unsaved, unsavedEntries(dir, w.overlay))
 		}

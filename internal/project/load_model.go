@@ -15,7 +15,7 @@ import (
 
 // loadModel reads one model. It always returns one, with any faults in Problems.
 func (l *loader) loadModel(files modelFiles) *Model {
-	m := &Model{folder: files.folder, scope: l.scope, config: l.options.Config}
+	m := &Model{folder: files.folder, contractDirs: l.contractDirs, config: l.options.Config}
 	m.Name, _ = splitExtension(filepath.Base(files.query))
 	m.Language, _ = languageOf(files.query)
 	l.readFiles(m, files)

@@ -61,7 +61,7 @@ type Model struct {
 	contractText *source
 	group        *group
 	folder       *folder
-	scope        *scope
+	contractDirs []string
 	config       *Config
 	// What the model takes from rocky.toml, and so leaves out of its fingerprint.
 	configCatalog, configSchema, configFreshness bool
@@ -112,7 +112,7 @@ func (m *Model) WhereAny(block string, paths ...string) text.Location {
 func (m *Model) Files() []string {
 	stem, _ := splitExtension(m.File.Path)
 	files := []string{m.File.Path, stem + ".toml", stem + contractSuffix + ".toml", join(filepath.Dir(stem), defaultsStem+".toml")}
-	for _, dir := range m.scope.contractDirs() {
+	for _, dir := range m.contractDirs {
 		files = append(files, ContractPathIn(dir, m.Name))
 	}
 	read := []*source{m.own, m.contractText, m.folder.defaults.source}

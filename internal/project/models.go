@@ -50,7 +50,8 @@ type scope struct {
 	dirIsRoot      bool       // the models directory is the project's root
 	dashedCatalogs bool       // the warehouse may be BigQuery
 	freshness      *Freshness // from rocky.toml
-	contracts      []*listing // of each contracts directory
+	contracts      []*listing // of each of contractDirs that exists
+	contractDirs   []string   // where contracts are looked for, in order
 }
 
 type loader struct {
@@ -103,6 +104,12 @@ func newScope(opts ModelOptions) (*scope, error) {
 		if f := c.Freshness; f.ExpectedLagSeconds != nil {
 			s.freshness = &Freshness{MaxLagSeconds: f.ExpectedLagSeconds, TimeColumn: f.TimeColumn, Severity: f.Severity}
 		}
+	}
+	for _, root := range s.roots {
+		s.contractDirs = append(s.contractDirs, filepath.Join(root, contractsFolder))
+	}
+	if opts.ContractsDir != "" {
+		s.contractDirs = []string{filepath.Clean(opts.ContractsDir)}
 	}
 	return s, nil
 }

@@ -103,7 +103,7 @@ func (s *scope) concerns(path string) bool {
 			}
 		}
 	}
-	return within(s.options.Dir, path) || slices.ContainsFunc(s.contractDirs(), func(dir string) bool { return within(dir, path) })
+	return within(s.options.Dir, path) || slices.ContainsFunc(s.contractDirs, func(dir string) bool { return within(dir, path) })
 }
 
 // sameFiles reports whether two loads of one model read the same text everywhere.

@@ -92,7 +92,7 @@ func (w *Workspace) readWritten() writtenSchemas {
 			s.warning = fmt.Sprintf("going on without the seed script's tables: %v", err)
 			s.functions.Unreadable = true
 		} else {
-			s.seed, s.functions = compiler.SeedTables(script), compiler.SeedFunctions(script)
+			s.seed, s.functions = compiler.SeedSources(script), compiler.SeedFunctions(script)
 		}
 	}
 	return s
