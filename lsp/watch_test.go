@@ -96,7 +96,7 @@ func TestConfigMovesTheModels(t *testing.T) {
 func TestNewSchemasNeedNoKeystroke(t *testing.T) {
 	e := start(newDisk(t, ferries))
 	e.set(takings, "select height from raw.tides")
-	e.want(takings)
+	e.want(takings, "W045 0:19-0:28")
 	const word = " 0:7-0:13"
 
 	e.write("seeds/seed.sql", "create table raw.tides (depth int)")
