@@ -19,7 +19,8 @@ const (
 	Opaque
 )
 
-// Literal is a constant. Value is a number's digits, with its sign, or a string's content.
+// Literal is a constant. Value is a number's digits, with its sign, a string's
+// content, or an Opaque one's text.
 type Literal struct {
 	node
 	Kind  LiteralKind

@@ -11,7 +11,7 @@ func (p *parser) fromList() From {
 	start := p.tok.Start
 	first := p.joins()
 	var steps []JoinStep
-	for p.accept(",") && !p.atListEnd() {
+	for p.comma() {
 		steps = append(steps, JoinStep{Right: p.joins()})
 	}
 	return p.joined(start, first, steps)
@@ -33,7 +33,7 @@ func (p *parser) joins() From {
 		switch {
 		case p.atJoin():
 			steps = append(steps, p.joinStep())
-		case (p.at("pivot") || p.at("unpivot")) && p.nest():
+		case (p.at("pivot") || p.at("unpivot")) && !p.postgres && p.nest():
 			first, steps = p.pivotClause(start, p.joined(start, first, steps)), nil
 		default:
 			return p.joined(start, first, steps)
@@ -43,8 +43,10 @@ func (p *parser) joins() From {
 
 func (p *parser) atJoin() bool {
 	switch p.tok.word {
-	case "join", "inner", "left", "right", "full", "cross", "natural", "asof", "positional", "semi", "anti":
+	case "join", "inner", "left", "right", "full", "cross", "natural":
 		return true
+	case "asof", "positional", "semi", "anti":
+		return !p.postgres
 	}
 	return false
 }
@@ -61,15 +63,16 @@ func (p *parser) joinStep() JoinStep {
 	default:
 		step.Natural = p.accept("natural")
 		conditional = !step.Natural
-		step.AsOf = p.accept("asof")
-		if kind, ok := joinKinds[p.tok.word]; ok {
+		step.AsOf = conditional && p.accept("asof")
+		if kind, ok := joinKinds[p.tok.word]; ok && p.atJoin() {
 			step.Kind = kind
-			p.advance()
-			p.accept("outer")
+			if p.advance(); kind == Left || kind == Right || kind == Full {
+				p.accept("outer")
+			}
 		}
 	}
 	p.expect("join")
-	if p.accept("by") {
+	if !p.postgres && p.accept("by") {
 		p.enclosed("(", func() {
 			p.expect("type")
 			step.Kind = joinKinds[strings.TrimSuffix(p.label().Key(), "_join")]
@@ -90,25 +93,46 @@ func (p *parser) joinStep() JoinStep {
 	case p.accept("on"):
 		step.On = p.expr()
 	case p.accept("using"):
-		step.Using = p.names()
+		if step.Using = p.names(); p.postgres && p.accept("as") {
+			step.UsingAlias = p.name()
+		}
+	case p.atNearest():
+		p.acceptAny("approx", "exact")
+		if p.advance(); !p.at("by") {
+			p.wholeNumber()
+		}
+		if p.expect("by"); !p.acceptAny("distance", "similarity") {
+			p.expected("`DISTANCE` or `SIMILARITY`")
+		}
+		// The measure decides which rows pair up, and one that is NULL pairs none.
+		measure := p.expr()
+		step.On = &Is{node{measure.Pos()}, p.lowered(measure.Pos().Start, "row", measure), true, "null"}
 	default:
 		p.expected("`ON` or `USING`")
 	}
 	return step
 }
 
+// atNearest reports whether DuckDB's "NEAREST n BY DISTANCE" is next.
+func (p *parser) atNearest() bool {
+	n := 0
+	if p.at("approx") || p.at("exact") {
+		n++
+	}
+	return p.duckDB && p.peek(n).word == "nearest" && (p.peek(n+1).word == "by" || p.peek(n+1).kind == tokenNumber)
+}
+
 // relation parses one table, subquery, function or parenthesized join.
 func (p *parser) relation() From {
+	if p.postgres {
+		return p.postgresRelation()
+	}
 	var prefix Ident
-	if p.atPrefixAlias() {
+	if p.atPrefixAlias() || p.tok.kind == tokenString && p.peek(1).word == ":" {
 		prefix = p.ident()
 		p.advance()
 	}
-	lateral := p.accept("lateral")
-	from, alias := p.unaliasedRelation()
-	if derived, ok := from.(*Derived); ok {
-		derived.Lateral = lateral
-	}
+	from, alias := p.lateral(p.unaliasedRelation)
 	if alias == nil {
 		return from
 	}
@@ -123,6 +147,21 @@ func (p *parser) relation() From {
 		p.sample()
 	}
 	return from
+}
+
+// lateral parses a relation, and the LATERAL that may stand before it.
+func (p *parser) lateral(relation func() (From, *Alias)) (From, *Alias) {
+	word, lateral := p.tok, p.accept("lateral")
+	from, alias := relation()
+	switch from := from.(type) {
+	case *Derived:
+		from.Lateral = lateral
+	case *Table, *Nested:
+		if lateral && p.dialect.Exact {
+			p.fail(word.Span, "only a subquery or a function can be LATERAL", "remove LATERAL")
+		}
+	}
+	return from, alias
 }
 
 // unaliasedRelation returns a relation and the place for its alias.
@@ -148,7 +187,8 @@ func (p *parser) unaliasedRelation() (From, *Alias) {
 	}
 	parts := p.dotted()
 	if p.at("(") {
-		function := &TableFunction{Call: p.call(start, parts), Ordinality: p.accept("with", "ordinality")}
+		call, _ := p.plainCall(start, parts)
+		function := &TableFunction{Call: call, Ordinality: p.accept("with", "ordinality")}
 		function.node = p.since(start)
 		p.argumentReads(function.Call)
 		return function, &function.Alias
@@ -212,6 +252,8 @@ func (p *parser) atFile() bool {
 func (p *parser) bareTable() From {
 	start := p.tok.Start
 	switch {
+	case p.postgres:
+		return p.postgresTable()
 	case p.atFile():
 		p.advance()
 		return &File{node: p.since(start)}
@@ -223,6 +265,9 @@ func (p *parser) bareTable() From {
 }
 
 func (p *parser) alias() (alias Alias) {
+	if p.atNearest() {
+		return alias
+	}
 	if p.tok.isName() {
 		p.bareAlias = p.tok
 	}

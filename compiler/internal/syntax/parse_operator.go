@@ -14,6 +14,7 @@ const (
 	precComparison
 	precMatch // BETWEEN, IN and LIKE
 	precOther // || and every other operator
+	precBits  // DuckDB's &, |, << and >>
 	precSum
 	precProduct
 	precPower
@@ -38,7 +39,10 @@ func (p *parser) exprAbove(floor precedence) Expr {
 	} else {
 		x = p.bad("an expression")
 	}
-	for level := p.infixPrecedence(); level > floor; level = p.infixPrecedence() {
+	for level, last := p.infixPrecedence(), noOperator; level > floor; level, last = p.infixPrecedence(), level {
+		if level == last {
+			p.chained(x)
+		}
 		x = p.infix(start, x, level)
 		// A run of binary operators is flat to its readers; any other run nests.
 		if _, flat := x.(*Binary); !flat {
@@ -49,6 +53,25 @@ func (p *parser) exprAbove(floor precedence) Expr {
 	return x
 }
 
+// chained refuses a comparison that follows the comparison x, as in a < b < c.
+func (p *parser) chained(x Expr) {
+	switch level := p.infixPrecedence(); x := x.(type) {
+	case *Binary:
+		if level != precComparison && level != precMatch && (level != precIs || !p.postgres && !p.at("is", "distinct")) {
+			return
+		}
+	case *Predicate:
+		if x.Op != "between" && x.Op != "like" {
+			return
+		}
+	default:
+		return
+	}
+	if p.dialect.Exact {
+		p.fail(p.tok.Span, "comparisons cannot be chained", "join two comparisons with AND, or put one in parentheses")
+	}
+}
+
 func (p *parser) prefixed() Expr {
 	start, op := p.tok.Start, p.tok.word
 	var floor precedence
@@ -57,13 +80,22 @@ func (p *parser) prefixed() Expr {
 		floor = precNot
 	case "-", "+":
 		floor = precSign
-	case "~", "@":
-		floor = precOther
-	default:
+	case "~":
+		if floor = precBits; p.postgres {
+			floor = precOther
+		}
+	case "*", "/", "%", "^", "<", ">", "=", "<=", ">=", "<>", "!=", "=>":
 		return p.primary()
+	default:
+		if floor = precOther; !p.at("operator", "(") && (p.tok.kind != tokenOperator || !p.postgres && op != "@") {
+			return p.primary()
+		}
 	}
-	p.advance()
+	op = p.operator()
 	x := p.exprAbove(floor)
+	if op == "operator" {
+		return &Binary{node: p.since(start), Op: op, Left: &Literal{emptyAt(start), Opaque, ""}, Right: x}
+	}
 	// The sign belongs to the number, so that the smallest integer fits its type.
 	if number, ok := x.(*Literal); ok && op == "-" && number.Kind == Number && number.Value[0] != '-' {
 		return &Literal{p.since(start), Number, "-" + number.Value}
@@ -71,8 +103,57 @@ func (p *parser) prefixed() Expr {
 	return &Unary{p.since(start), op, x}
 }
 
-func (p *parser) infixPrecedence() precedence {
+// operator consumes an operator. Of OPERATOR(…) it returns the symbol if that
+// is the engine's own, and else "operator", whose meaning stays unknown.
+func (p *parser) operator() string {
+	op := p.tok.word
+	if p.advance(); op != "operator" {
+		return op
+	}
+	p.enclosed("(", func() {
+		builtIn := true
+		for p.tok.isName() && p.peek(1).word == "." {
+			builtIn = p.ident().Name == "pg_catalog"
+			p.advance()
+		}
+		if p.tok.kind != tokenOperator {
+			p.expected("an operator")
+		} else if builtIn && p.postgres {
+			op = p.tok.word
+		}
+		p.advance()
+	})
+	return op
+}
+
+// postgresPrecedence ranks the operators that Postgres ranks otherwise than DuckDB.
+func (p *parser) postgresPrecedence() (level precedence, differs bool) {
 	switch p.tok.word {
+	case "==", "//", "**", "&", "|", "<<", ">>":
+		return precOther, true
+	case "%":
+		return precProduct, true
+	case "glob":
+		return noOperator, true
+	case "similar": // not the SIMILAR of SUBSTRING
+		return noOperator, p.peek(1).word != "to"
+	case "not":
+		return noOperator, p.peek(1).word == "null" || p.peek(1).word == "glob"
+	case "at":
+		return precSuffix, p.peek(1).word == "local"
+	}
+	return noOperator, false
+}
+
+func (p *parser) infixPrecedence() precedence {
+	if p.postgres {
+		if level, differs := p.postgresPrecedence(); differs {
+			return level
+		}
+	}
+	switch p.tok.word {
+	case "&", "|", "<<", ">>":
+		return precBits
 	case "or":
 		return precOr
 	case "and":
@@ -137,22 +218,27 @@ func (p *parser) infix(start uint32, x Expr, level precedence) Expr {
 	case precSelect:
 		return p.selection(start, x)
 	}
-	op := p.tok.word
-	switch p.advance(); op {
-	case "!":
+	op := p.operator()
+	if op == "!" && !p.postgres {
 		return &Unary{p.since(start), op, x}
-	case "operator": // OPERATOR(schema.+), whose meaning stays unknown
-		p.skip()
 	}
 	return p.rightSide(start, x, op, level)
 }
 
 func (p *parser) rightSide(start uint32, x Expr, op string, level precedence) Expr {
-	if quantifier := p.tok.word; p.peek(1).word == "(" && p.acceptAny("any", "all", "some") {
+	if quantifier := p.tok.word; level > precNot && (p.peek(1).word == "(" || p.duckDB) && p.acceptAny("any", "all", "some") {
+		if level == precMatch {
+			p.notOnDuckDB(p.tokens[p.index-1].Span, "ANY or ALL after `"+strings.ToUpper(op)+"`", "write one test for each pattern")
+		}
 		if quantifier == "some" {
 			quantifier = "any"
 		}
-		operand := p.primary()
+		var operand Expr
+		if p.duckDB {
+			operand = p.exprAbove(precOther)
+		} else {
+			operand = p.primary()
+		}
 		return &Predicate{node: p.since(start), Op: quantifier, Operator: op, X: x, Operands: []Expr{operand}}
 	}
 	right := p.exprAbove(level)
@@ -169,6 +255,11 @@ func (p *parser) is(start uint32, x Expr) Expr {
 		p.expect("from")
 		right := p.exprAbove(precIs)
 		return &Binary{p.since(start), "is distinct from", not, x, right}
+	}
+	if p.postgres {
+		if test := p.postgresIs(start, x, not); test != nil {
+			return test
+		}
 	}
 	what := p.tok.word
 	if !p.acceptAny("null", "true", "false", "unknown") {
@@ -194,6 +285,9 @@ func (p *parser) positiveMatch(start uint32, x Expr) Expr {
 	p.advance()
 	switch op {
 	case "between":
+		if p.at("symmetric") {
+			p.notOnDuckDB(p.tok.Span, "`BETWEEN SYMMETRIC`", "write `BETWEEN least(a, b) AND greatest(a, b)`")
+		}
 		p.acceptAny("symmetric", "asymmetric")
 		low := p.exprAbove(precMatch)
 		p.expect("and")
@@ -215,10 +309,13 @@ func (p *parser) positiveMatch(start uint32, x Expr) Expr {
 
 func (p *parser) inOperands() (operands []Expr) {
 	switch {
-	case p.accept("(", ")"):
+	case !p.postgres && p.accept("(", ")"):
 	case p.at("(") && !p.atQuery(1):
 		p.enclosed("(", func() { operands = p.exprs() })
+	case p.at("("):
+		operands = []Expr{p.subquery(p.tok.Start, ScalarSubquery)}
 	default:
+		p.notOnPostgres(p.tokens[p.index-1].Span, "`IN` without parentheses", "for an array, write `= ANY (…)`")
 		operands = []Expr{p.exprAbove(precMatch)}
 	}
 	return operands
@@ -231,53 +328,9 @@ func (p *parser) suffix(start uint32, x Expr) Expr {
 		}
 		return &Collate{p.since(start), x}
 	}
+	if p.accept("at", "local") {
+		return p.lowered(start, "timezone", x)
+	}
 	p.accept("at", "time", "zone")
 	return p.lowered(start, "timezone", p.exprAbove(precSuffix), x)
-}
-
-func (p *parser) selection(start uint32, x Expr) Expr {
-	if p.accept("::") {
-		to := p.typeName()
-		return &Cast{node: p.since(start), X: x, Type: to}
-	}
-	if p.at("[") {
-		return p.subscript(start, x)
-	}
-	named := p.isMember(1)
-	p.advance()
-	if p.at("*") { // the fields of a struct
-		p.star(start, nil)
-		return p.lowered(start, "unnest", x)
-	}
-	if !named && p.tok.kind != tokenString {
-		p.expected("a name")
-		return &Field{node: p.since(start), X: x}
-	}
-	name := p.label()
-	if p.at("(") { // x.f(y) is f(x, y)
-		call := p.call(start, []Ident{name})
-		call.Args = append([]Item{{X: x}}, call.Args...)
-		return call
-	}
-	return &Field{p.since(start), x, name}
-}
-
-func (p *parser) subscript(start uint32, x Expr) Expr {
-	index := &Index{X: x}
-	p.enclosed("[", func() {
-		for {
-			if p.at("-", ":") { // to the start, when stepping backwards
-				p.advance()
-			}
-			if !strings.HasPrefix(p.tok.word, ":") && (!index.Slice || !p.at("]")) {
-				index.Bounds = append(index.Bounds, p.expr())
-			}
-			if !p.acceptAny(":", "::") {
-				return
-			}
-			index.Slice = true
-		}
-	})
-	index.node = p.since(start)
-	return index
 }

@@ -23,7 +23,9 @@ func (p *parser) pivotStatement() From {
 	if p.accept("group", "by") {
 		pivot.GroupBy = p.exprs()
 	}
-	pivot.node = p.since(start)
+	if pivot.node = p.since(start); pivot.On == nil && pivot.Aggregates == nil && pivot.GroupBy == nil {
+		p.expected("`ON`, `USING` or `GROUP BY`")
+	}
 	return pivot
 }
 
@@ -90,6 +92,10 @@ func (p *parser) pivotKey() PivotKey {
 		if _, flat := key.X.(*Binary); !flat {
 			break
 		}
+	}
+	switch key.X.(type) {
+	case *Literal, *Subquery:
+		p.breaks(key.X.Pos(), "PIVOT cannot make columns of a constant or a subquery", "name a column")
 	}
 	switch {
 	case !p.accept("in"):

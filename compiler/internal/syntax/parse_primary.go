@@ -12,14 +12,21 @@ func (p *parser) primary() Expr {
 	case tokenNumber:
 		return p.literal(Number, strings.ReplaceAll(p.tok.In(p.src), "_", ""))
 	case tokenString:
-		return p.stringLiteral()
+		national, value := p.src[start]|0x20 == 'n', p.stringLiteral()
+		if national && p.postgres {
+			return &Cast{node: value.node, X: value, Type: &TypeName{Name: "bpchar"}}
+		}
+		return value
 	case tokenOpaque:
-		return p.literal(Opaque, "")
+		return p.literal(Opaque, p.tok.In(p.src))
 	case tokenMarker:
 		name := p.ident().Name
 		return &Marker{p.since(start), name}
 	}
 	if x := p.keywordExpr(); x != nil {
+		if p.postgres && p.at("overlaps") {
+			return p.overlaps(start, x)
+		}
 		return x
 	}
 	if x := p.typedLiteral(); x != nil {
@@ -28,8 +35,12 @@ func (p *parser) primary() Expr {
 	if !p.tok.isName() && !p.atCall() {
 		return p.missingExpr()
 	}
+	first := p.tok
 	parts := p.dotted()
 	switch {
+	case p.at("(") && p.postgres && len(parts) == 1 && !first.isFunctionName():
+		p.fail(first.Span, p.describe(first)+" is not a function", "to convert a value, write `value::type`")
+		fallthrough
 	case p.at("("):
 		return p.call(start, parts)
 	case p.at(".", "*"):
@@ -50,11 +61,20 @@ func (p *parser) missingExpr() Expr {
 // keywordExpr parses an expression that its first token announces, or returns nil.
 func (p *parser) keywordExpr() Expr {
 	start, next := p.tok.Start, p.peek(1)
+	if p.postgres {
+		if x := p.postgresKeywordExpr(); x != nil {
+			return x
+		}
+	}
 	switch word := p.tok.word; {
 	case word == "(":
 		return p.parenthesized()
 	case word == "[":
+		p.notOnPostgres(p.tok.Span, "a list in bare brackets", "write `ARRAY[…]`")
 		return p.listLiteral(start)
+	case word == "{" && next.word != "{" && next.word != "%":
+		p.notOnPostgres(p.tok.Span, "a struct in braces", "write `jsonb_build_object('key', value)` or `ROW(…)`")
+		fallthrough
 	case word == "{":
 		return p.structLiteral()
 	case word == "*":
@@ -62,6 +82,9 @@ func (p *parser) keywordExpr() Expr {
 	case word == "#" && next.kind == tokenNumber:
 		p.advance()
 		index, _ := strconv.Atoi(p.ident().Name)
+		if index < 1 {
+			p.breaks(p.since(start).Span, "a column's position is a whole number from 1", "write `#1` for the first column")
+		}
 		return &Position{p.since(start), index}
 	case p.tok.class == 0:
 		return nil
@@ -71,7 +94,7 @@ func (p *parser) keywordExpr() Expr {
 		return p.literal(Boolean, word)
 	case word == "case":
 		return p.caseExpr()
-	case word == "interval" && (next.kind == tokenString || next.kind == tokenNumber || next.word == "("):
+	case word == "interval" && (next.kind == tokenString || next.kind == tokenNumber || next.word == "(") && !p.postgres:
 		return p.interval()
 	case word == "lambda" && next.isName():
 		return p.lambda()
@@ -106,16 +129,7 @@ func (p *parser) stringLiteral() *Literal {
 
 // typedLiteral parses a type followed by a string, as in DATE '2024-01-31', or returns nil.
 func (p *parser) typedLiteral() Expr {
-	if !p.tok.isName() {
-		return nil
-	}
-	length := 1
-	if spelling := p.longTypeName(); spelling != nil {
-		length = len(spelling.words)
-	} else if open := p.peek(1); open.word == "(" && open.closer != 0 && p.dialect.TypeName(p.tok.word) != "" {
-		length = int(open.closer) + 1 - p.index
-	}
-	if p.peek(length).kind != tokenString && !p.atZonedLiteral(length) {
+	if !p.tok.isName() || p.peek(p.typeLength()).kind != tokenString {
 		return nil
 	}
 	start := p.tok.Start
@@ -127,15 +141,35 @@ func (p *parser) typedLiteral() Expr {
 	return &Cast{node: p.since(start), X: value, Type: to}
 }
 
-// atZonedLiteral reports whether "WITH TIME ZONE 'text'" is n tokens ahead.
-func (p *parser) atZonedLiteral(n int) bool {
-	return p.peek(n).word != "at" && p.peek(n+1).word == "time" && p.peek(n+2).word == "zone" && p.peek(n+3).kind == tokenString
+// typeLength counts the tokens that a type would have if one began here.
+func (p *parser) typeLength() int {
+	length := 1
+	spelling := p.longTypeName()
+	if spelling != nil {
+		length = len(spelling.words)
+	}
+	for p.peek(length).word == "." && p.peek(length+1).isLabel() && p.dialect.Exact {
+		length += 2
+	}
+	if open := p.peek(length); open.word == "(" && open.closer != 0 && (spelling != nil || p.postgres || p.dialect.TypeName(p.tok.word) != "") {
+		length = int(open.closer) + 1 - p.index
+	}
+	for p.duckDB && p.peek(length).word == "[" && p.peek(length+1).word == "]" {
+		length += 2
+	}
+	if zone := p.peek(length).word; (zone == "with" || zone == "without") && p.peek(length+1).word == "time" && p.peek(length+2).word == "zone" {
+		length += 3
+	}
+	return length
 }
 
 func (p *parser) interval() Expr {
 	start := p.tok.Start
 	p.advance()
 	amount := p.primary()
+	if p.peek(1).word == "to" {
+		p.notOnDuckDB(p.peek(1).Span, "a range of fields in an interval", "name the units in the string, as in `INTERVAL '1 day 2 hours'`")
+	}
 	unit := p.intervalUnit()
 	return &Cast{node: p.since(start), X: amount, Type: &TypeName{Name: "interval"}, Unit: unit}
 }
@@ -158,6 +192,9 @@ func (p *parser) parenthesized() Expr {
 	start := p.tok.Start
 	if p.atQuery(1) {
 		return p.subquery(start, ScalarSubquery)
+	}
+	if p.duckDB && p.accept("(", ")") {
+		return p.lowered(start, "row")
 	}
 	var list []Expr
 	isRow := false
@@ -194,106 +231,4 @@ func (p *parser) caseExpr() Expr {
 	p.expect("end")
 	c.node = p.since(start)
 	return c
-}
-
-// listLiteral parses [a, b] or the comprehension [f(x) FOR x IN list IF condition].
-func (p *parser) listLiteral(start uint32) Expr {
-	function := "list_value"
-	var args []Expr
-	p.enclosed("[", func() {
-		if !p.at("]") {
-			args = p.exprs()
-		}
-		if len(args) == 1 && p.accept("for") {
-			function, args = "list_transform", p.comprehension(start, args[0])
-		}
-	})
-	return p.lowered(start, function, args...)
-}
-
-func (p *parser) comprehension(start uint32, body Expr) []Expr {
-	var params []Ident
-	p.list(func() { params = append(params, p.name()) })
-	p.expect("in")
-	list := p.expr()
-	if p.accept("if") {
-		condition := p.expr()
-		list = p.lowered(start, "list_filter", list, &Lambda{node{condition.Pos()}, params, condition})
-	}
-	return []Expr{list, &Lambda{node{body.Pos()}, params, body}}
-}
-
-func (p *parser) structLiteral() Expr {
-	start := p.tok.Start
-	var fields []Item
-	p.braced(func() {
-		name := p.label()
-		p.expect(":")
-		fields = append(fields, Item{p.expr(), name})
-	})
-	call := p.lowered(start, "struct_pack")
-	call.Args = fields
-	return call
-}
-
-func (p *parser) mapLiteral() Expr {
-	start := p.tok.Start
-	p.advance()
-	var keys, values []Expr
-	p.braced(func() {
-		keys = append(keys, p.expr())
-		p.expect(":")
-		values = append(values, p.expr())
-	})
-	return p.lowered(start, "map", p.lowered(start, "list_value", keys...), p.lowered(start, "list_value", values...))
-}
-
-func (p *parser) braced(entry func()) {
-	p.enclosed("{", func() {
-		if !p.at("}") {
-			p.list(entry)
-		}
-	})
-}
-
-func (p *parser) starOrUnpack() Expr {
-	start := p.tok.Start
-	if p.at("*", "columns", "(") {
-		p.advance()
-		return p.lowered(start, "unpack", p.primary())
-	}
-	return p.star(start, nil)
-}
-
-func (p *parser) star(start uint32, qualifier []Ident) *Star {
-	p.advance()
-	star := &Star{Qualifier: qualifier}
-	// EXCEPT is also a set operator, which a query follows.
-	if p.accept("exclude") || p.at("except", "(") && !p.atQuery(2) && p.accept("except") {
-		p.listOrOne(func() { star.Exclude = append(star.Exclude, p.columnName()) })
-	}
-	if p.accept("replace") {
-		p.listOrOne(func() { star.Replace = append(star.Replace, p.renamed(p.expr())) })
-	}
-	if p.accept("rename") {
-		p.listOrOne(func() { star.Rename = append(star.Rename, p.renamed(p.columnName())) })
-	}
-	star.node = p.since(start)
-	return star
-}
-
-func (p *parser) renamed(x Expr) Item {
-	p.expect("as")
-	return Item{x, p.label()}
-}
-
-func (p *parser) columnName() *Name {
-	start := p.tok.Start
-	var parts []Ident
-	if p.tok.isName() {
-		parts = p.dotted()
-	} else {
-		parts = []Ident{p.name()}
-	}
-	return &Name{p.since(start), parts}
 }

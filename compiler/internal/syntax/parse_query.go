@@ -1,6 +1,6 @@
 package syntax
 
-import "rockygo/internal/text"
+import "strings"
 
 // atQuery reports whether the token n ahead starts a query. Where it is a
 // parenthesis, that depends on what follows each pair: "((select 1) + 2)" is
@@ -10,15 +10,20 @@ func (p *parser) atQuery(n int) bool {
 		if closer := int(p.peek(n).closer); closer != 0 {
 			switch p.tokens[closer+1].word {
 			case ")", "union", "except", "intersect", "order", "limit", "offset", "fetch":
+			case "for":
+				if after := p.peek(closer + 2 - p.index).word; after != "update" && after != "share" && after != "no" && after != "key" {
+					return false
+				}
 			default:
 				return false
 			}
 		}
 	}
 	switch p.peek(n).word {
-	case "select", "from", "with", "table", "pivot", "pivot_wider", "unpivot", "pivot_longer",
-		"describe", "desc", "summarize", "show":
+	case "select", "from", "with", "table":
 		return true
+	case "pivot", "pivot_wider", "unpivot", "pivot_longer", "describe", "desc", "summarize", "show":
+		return !p.postgres
 	}
 	return p.peek(n).word == "values" && p.peek(n+1).word == "("
 }
@@ -35,13 +40,32 @@ func (p *parser) query() *Query {
 		defer p.leaveCTEs(query.With)
 	}
 	query.Body = p.setOperation(p.intersection, "union", "except")
-	if p.accept("order") {
+	uses := len(p.windowUses)
+	if order := p.tok; p.accept("order") {
+		if inner, ok := query.Body.(*Query); ok && inner.OrderBy != nil {
+			p.notOnPostgres(order.Span, "a second ORDER BY on one query", "select from the inner query as a subquery")
+		}
 		query.OrderAll = p.at("by", "all")
 		query.OrderBy = p.orderBy()
 	}
-	query.Limits = p.limits()
+	p.locking()
+	query.Limits = p.limits(query)
+	p.locking()
+	if len(p.windowUses) > uses {
+		p.resolveWindows(uses, windowsOf(query.Body))
+	}
 	query.node = p.since(start)
 	return query
+}
+
+func windowsOf(body Body) []*Window {
+	switch body := body.(type) {
+	case *Query:
+		return windowsOf(body.Body)
+	case *Select:
+		return body.Windows
+	}
+	return nil
 }
 
 func (p *parser) parenthesizedQuery() *Query {
@@ -62,7 +86,14 @@ func (p *parser) setOperation(operand func() Body, operators ...string) Body {
 	for op := p.tok.word; p.acceptAny(operators...); op = p.tok.word {
 		all := p.at("all")
 		p.acceptAny("all", "distinct")
-		rest = append(rest, Branch{Op: op, All: all, ByName: p.accept("by", "name"), Body: operand()})
+		by, byName := p.tok, p.accept("by", "name")
+		if byName {
+			p.notOnPostgres(p.since(by.Start).Span, "`BY NAME`", "list the same columns in the same order on both sides")
+		}
+		if byName && op != "union" {
+			p.notOnDuckDB(p.since(by.Start).Span, "`BY NAME` after `"+strings.ToUpper(op)+"`", "list the same columns in the same order on both sides")
+		}
+		rest = append(rest, Branch{Op: op, All: all, ByName: byName, Body: operand()})
 	}
 	if rest == nil {
 		return first
@@ -72,6 +103,9 @@ func (p *parser) setOperation(operand func() Body, operators ...string) Body {
 
 func (p *parser) simpleQuery() Body {
 	start := p.tok.Start
+	if p.postgres && !p.at("(") && !p.atQuery(0) {
+		return p.bad("a query")
+	}
 	switch p.tok.word {
 	case "select", "from":
 		return p.selectBody()
@@ -96,7 +130,7 @@ func (p *parser) selectAll(start uint32, from From) *Select {
 }
 
 func implicitStar(at uint32) []Item {
-	return []Item{{X: &Star{node: node{text.Span{Start: at, End: at}}}}}
+	return []Item{{X: &Star{node: emptyAt(at)}}}
 }
 
 func (p *parser) inspection() Body {
@@ -124,196 +158,13 @@ func (p *parser) values() *Values {
 	p.advance()
 	var rows [][]Expr
 	for more := true; more; more = p.at(",", "(") && p.accept(",") {
-		p.enclosed("(", func() { rows = append(rows, p.exprs()) })
+		open := p.tok
+		if p.enclosed("(", func() { rows = append(rows, p.exprs()) }); len(rows) > 1 {
+			p.sameWidth(p.since(open.Start).Span, rows[len(rows)-1], rows[0])
+		}
 	}
 	if p.at(",") && (p.peek(1).word == ")" || p.peek(1).word == ";" || p.peek(1).kind == tokenEnd) {
-		p.advance()
+		p.comma()
 	}
 	return &Values{p.since(start), rows}
-}
-
-func (p *parser) selectBody() *Select {
-	start := p.tok.Start
-	s := &Select{}
-	p.fromClause(s)
-	if p.accept("select") {
-		p.selectList(s)
-		if s.From == nil {
-			p.fromClause(s)
-		}
-	} else {
-		s.Items = implicitStar(start)
-	}
-	s.Where = p.condition("where")
-	if p.accept("group") {
-		s.GroupBy = p.groupBy()
-		p.endClause()
-	}
-	s.Having = p.condition("having")
-	if p.accept("window") {
-		p.list(func() {
-			name := p.name()
-			p.expect("as")
-			window := p.window()
-			window.Name, s.Windows = name, append(s.Windows, window)
-		})
-		p.endClause()
-	}
-	s.Qualify = p.condition("qualify")
-	p.sample()
-	s.node = p.since(start)
-	return s
-}
-
-func (p *parser) fromClause(s *Select) {
-	if p.accept("from") {
-		s.From = p.fromList()
-		p.endClause()
-	}
-}
-
-func (p *parser) condition(keyword string) Expr {
-	if !p.accept(keyword) {
-		return nil
-	}
-	defer p.endClause()
-	return p.expr()
-}
-
-func (p *parser) selectList(s *Select) {
-	if s.Distinct = p.at("distinct"); p.accept("distinct", "on") {
-		p.enclosed("(", func() { s.DistinctOn = p.exprs() })
-	} else {
-		p.acceptAny("distinct", "all")
-	}
-	p.list(func() {
-		s.Items = append(s.Items, p.item())
-		if !p.at(",") && !p.atClauseEnd() {
-			p.expected("`,` or `FROM`")
-		}
-		for !p.at(",") && !p.atClauseEnd() {
-			p.skip()
-		}
-	})
-}
-
-// item parses "x", "x AS name", "x name" or "name: x".
-func (p *parser) item() Item {
-	if p.atPrefixAlias() {
-		alias := p.ident()
-		p.advance()
-		return Item{p.expr(), alias}
-	}
-	item := Item{X: p.expr()}
-	if p.accept("as") {
-		item.Alias = p.label()
-	} else if p.tok.isName() {
-		item.Alias = p.aliasWithoutAs()
-	}
-	return item
-}
-
-func (p *parser) aliasWithoutAs() Ident {
-	switch p.bareAlias = p.tok; {
-	case p.peek(1).word == "." || p.peek(1).word == "(" && p.tok.misspells() == "":
-		p.fail(p.tok.Span, "expected `,` before "+p.describe(p.tok), "separate the items of a list with commas")
-	case p.dialect.Exact && p.dialect.NeedsAs(p.tok.word):
-		p.fail(p.tok.Span, "the keyword "+p.describe(p.tok)+" cannot be an alias by itself", "write `AS "+p.tok.In(p.src)+"`")
-	}
-	return p.ident()
-}
-
-func (p *parser) atPrefixAlias() bool { return p.peek(1).word == ":" && p.tok.isName() }
-
-func (p *parser) groupBy() *Grouping {
-	p.expect("by")
-	grouping := &Grouping{All: p.acceptAny("all", "*")}
-	if !grouping.All {
-		p.list(func() {
-			before := len(grouping.Keys)
-			if plain := p.groupingElement(grouping); plain {
-				grouping.Always = append(grouping.Always, grouping.Keys[before:]...)
-			}
-		})
-	}
-	return grouping
-}
-
-// groupingElement adds an element's keys, and reports whether it is no set.
-func (p *parser) groupingElement(grouping *Grouping) (plain bool) {
-	switch {
-	case p.accept("(", ")"):
-		grouping.Sets = true
-	case p.peek(1).word == "(" && p.acceptAny("rollup", "cube"), p.accept("grouping", "sets"):
-		grouping.Sets = true
-		defer p.unnest()
-		if p.nest() {
-			p.enclosed("(", func() { p.list(func() { p.groupingElement(grouping) }) })
-		}
-	default:
-		key := p.expr()
-		if row, ok := key.(*Call); ok && row.Function.Name == "row" {
-			for _, field := range row.Args {
-				grouping.Keys = append(grouping.Keys, field.X)
-			}
-		} else {
-			grouping.Keys = append(grouping.Keys, key)
-		}
-		return true
-	}
-	return false
-}
-
-// orderBy parses what follows ORDER, and returns the sort keys.
-func (p *parser) orderBy() (keys []Expr) {
-	p.expect("by")
-	p.list(func() {
-		if !p.accept("all") {
-			keys = append(keys, p.expr())
-		}
-		p.acceptAny("asc", "desc")
-		_ = p.accept("nulls", "first") || p.accept("nulls", "last")
-	})
-	return keys
-}
-
-func (p *parser) limits() (counts []Expr) {
-	for {
-		switch {
-		case p.accept("limit", "all"):
-		case p.acceptAny("limit", "offset"):
-			counts = append(counts, p.expr())
-			p.acceptAny("%", "percent", "row", "rows")
-		case p.accept("fetch", "first"), p.accept("fetch", "next"):
-			if !p.acceptAny("row", "rows") {
-				counts = append(counts, p.expr())
-				p.acceptAny("row", "rows")
-			}
-			p.expect("only")
-		default:
-			return counts
-		}
-	}
-}
-
-// sample passes a sampling clause. It holds only constants, so the tree has no use for it.
-func (p *parser) sample() {
-	if !p.accept("using", "sample") && !p.accept("tablesample") {
-		return
-	}
-	if p.tok.isName() {
-		p.advance()
-	}
-	if p.tok.kind == tokenNumber || p.tok.kind == tokenOpaque {
-		p.advance()
-		p.acceptAny("%", "percent", "rows")
-	} else if !p.at("(") {
-		p.expected("a sample size")
-	}
-	if p.at("(") {
-		p.skip()
-	}
-	if p.accept("repeatable") && p.at("(") {
-		p.skip()
-	}
 }

@@ -27,9 +27,13 @@ func (p *parser) longTypeName() *longType {
 	if p.tok.class == 0 {
 		return nil
 	}
-	for i := range longTypes {
-		if p.at(longTypes[i].words...) {
-			return &longTypes[i]
+	known := longTypes
+	if p.postgres {
+		known = postgresTypes
+	}
+	for i := range known {
+		if p.at(known[i].words...) {
+			return &known[i]
 		}
 	}
 	return nil
@@ -40,13 +44,14 @@ func (p *parser) typeName() *TypeName {
 	if !p.nest() {
 		return &TypeName{}
 	}
+	p.accept("setof")
 	t := p.elementType()
 	for (p.at("[") || p.at("array")) && p.nest() {
 		t = &TypeName{Name: "[]", Fields: []TypeField{{Type: t}}}
 		if p.accept("array"); p.at("[") {
 			p.enclosed("[", func() {
 				if !p.at("]") {
-					t.Args = []string{p.ident().Name}
+					t.Args = []string{p.wholeNumber().Pos().In(p.src)}
 				}
 			})
 		}
@@ -55,6 +60,9 @@ func (p *parser) typeName() *TypeName {
 }
 
 func (p *parser) elementType() *TypeName {
+	if p.postgres {
+		return p.postgresType()
+	}
 	t := &TypeName{}
 	switch long := p.longTypeName(); {
 	case long != nil:
@@ -67,12 +75,19 @@ func (p *parser) elementType() *TypeName {
 		p.expected("a type")
 		return t
 	}
-	if p.at("(") && !p.accept("(", ")") {
-		p.enclosed("(", func() { p.list(func() { p.typeParameter(t) }) })
+	if open := p.tok; open.word == "(" {
+		switch t.Name {
+		case "int", "integer", "smallint", "bigint", "real", "boolean", "interval":
+			p.notOnDuckDB(open.Span, "a size after `"+strings.ToUpper(t.Name)+"`", "remove it")
+		}
+		if !p.accept("(", ")") {
+			p.enclosed("(", func() { p.list(func() { p.typeParameter(t) }) })
+		}
 	}
 	switch {
 	case t.Name == "interval":
 		p.intervalUnit()
+	case p.duckDB && t.Name != "time" && t.Name != "timestamp":
 	case p.accept("with", "time", "zone"):
 		t.Name += " with time zone"
 	default:

@@ -1,17 +1,22 @@
 package syntax
 
-import "rockygo/internal/text"
+import (
+	"slices"
+
+	"rockygo/internal/text"
+)
 
 // with parses the CTEs and brings each into scope: after its own query, or
 // before it under RECURSIVE.
 func (p *parser) with() (ctes []*CTE) {
 	recursive := !p.at("recursive", "as") && p.accept("recursive")
-	for more := true; more; more = p.accept(",") && p.tok.isName() {
+	firstRead := len(p.reads)
+	for more := true; more; more = p.comma() && p.tok.isName() {
 		cte := &CTE{Name: p.name(), Recursive: recursive}
 		if p.at("(") && !p.atQuery(1) {
 			cte.Columns = p.names()
 		}
-		if p.accept("using", "key") {
+		if !p.postgres && p.accept("using", "key") {
 			cte.Keys = p.keyColumns()
 		}
 		p.expect("as")
@@ -20,12 +25,18 @@ func (p *parser) with() (ctes []*CTE) {
 			p.enterCTE(cte)
 		}
 		cte.Query = p.parenthesizedQuery()
+		if p.postgres {
+			p.searchAndCycle(cte)
+		}
 		if recursive {
 			p.confineRecursion(cte)
 		} else {
 			p.enterCTE(cte)
 		}
 		ctes = append(ctes, cte)
+	}
+	if p.distinctCTEs(ctes); recursive && p.postgres {
+		p.readsOfLaterCTEs(firstRead, ctes)
 	}
 	if p.tok.isName() && p.peek(1).word == "as" {
 		p.fail(p.tok.Span, "expected `,` before the CTE "+p.describe(p.tok), "separate CTEs with commas")
@@ -66,9 +77,20 @@ func (p *parser) confineRecursion(cte *CTE) {
 	cte.reads = nil
 	visible := p.ctes[p.key(cte.Name)]
 	for _, table := range own {
-		if !recursive.Contains(table.Start) {
-			p.resolve(table, visible[:len(visible)-1])
+		if recursive.Contains(table.Start) {
+			p.unboundedRecursion(cte)
+			continue
 		}
+		if p.postgres {
+			p.breaks(table.Span, "under WITH RECURSIVE, `"+cte.Name.Name+"` can read itself only after its UNION", "to read a table of that name, write its schema")
+		}
+		p.resolve(table, visible[:len(visible)-1])
+	}
+}
+
+func (p *parser) unboundedRecursion(cte *CTE) {
+	if clauses := slices.Concat(cte.Query.OrderBy, cte.Query.Limits); clauses != nil {
+		p.breaks(clauses[0].Pos(), "a recursive CTE cannot have ORDER BY or LIMIT", "move it to the query that reads `"+cte.Name.Name+"`")
 	}
 }
 
@@ -95,7 +117,7 @@ func (p *parser) table(at node, parts []Ident) *Table {
 func (p *parser) resolve(table *Table, visible []*CTE) {
 	table.CTE = nil
 	switch parts := table.Parts; {
-	case len(visible) > 0 && (len(parts) == 1 || len(parts) == 2 && parts[0].Key() == "recurring"):
+	case len(visible) > 0 && (len(parts) == 1 || len(parts) == 2 && parts[0].Key() == "recurring" && !p.postgres):
 		table.CTE = visible[len(visible)-1]
 		table.CTE.reads = append(table.CTE.reads, table)
 	case len(parts) > 3:

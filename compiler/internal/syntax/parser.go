@@ -16,18 +16,22 @@ const MaxDepth = 500
 // parser is a recursive-descent parser over a scanned source. Every loop in it
 // continues only after consuming a token, so it ends on any input.
 type parser struct {
-	src      string
-	dialect  *dialect.Dialect
-	tokens   []token
-	comments []text.Span
-	index    int
-	tok      *token // tokens[index]
-	depth    int
-	err      *Error
-	ctes     map[string][]*CTE // by key; the last is the one in scope
-	defined  []*CTE
-	reads    []*Table
-	windows  map[string]bool
+	src     string
+	dialect *dialect.Dialect
+	// postgres and duckDB say whose grammar is held to. With neither, DuckDB's is read leniently.
+	postgres, duckDB bool
+	tokens           []token
+	comments         []text.Span
+	index            int
+	tok              *token // tokens[index]
+	depth            int
+	err              *Error
+	ctes             map[string][]*CTE // by key; the last is the one in scope
+	defined          []*CTE
+	reads            []*Table
+	windows          map[string]bool
+	// windowUses are the windows that name another, in the queries being read.
+	windowUses []*Window
 	// bareAlias is the last token that was taken for an alias without AS, or nil.
 	bareAlias *token
 }
@@ -41,7 +45,10 @@ func withParser(src string, start uint32, d *dialect.Dialect, parse func(*parser
 	s := scanner{src: src, dialect: d, at: int(start), tokens: (*buffer)[:0]}
 	s.scan()
 	// An unclosed quote or comment explains whatever else goes wrong, so it comes first.
-	parse(&parser{src: src, dialect: d, tokens: s.tokens, comments: s.comments, tok: &s.tokens[0], err: s.err})
+	parse(&parser{
+		src: src, dialect: d, postgres: s.postgres, duckDB: d.Exact && !s.postgres,
+		tokens: s.tokens, comments: s.comments, tok: &s.tokens[0], err: s.err,
+	})
 	*buffer = s.tokens
 	tokenBuffers.Put(buffer)
 }
@@ -99,7 +106,10 @@ func (p *parser) endOfModel() {
 	}
 	for i := 1; i < len(p.tokens)-1; i++ {
 		if next := &p.tokens[i]; p.tokens[i-1].word == ";" && next.word != ";" {
-			p.err = &Error{next.Span, "a second statement starts at " + p.describe(next), "a model is one query; remove the `;` or what follows it", true}
+			p.err = &Error{
+				Span: next.Span, Certain: true,
+				Message: "a second statement starts at " + p.describe(next), Help: "a model is one query; remove the `;` or what follows it",
+			}
 			return
 		}
 	}
@@ -159,6 +169,9 @@ func (p *parser) since(start uint32) node {
 	return node{text.Span{Start: start, End: max(start, p.tokens[p.index-1].End)}}
 }
 
+// emptyAt returns a node for something that is implied rather than written.
+func emptyAt(at uint32) node { return node{text.Span{Start: at, End: at}} }
+
 // nest enters one more level, to be left with unnest. Past MaxDepth it gives up on the rest of the source.
 func (p *parser) nest() bool {
 	if p.depth++; p.depth <= MaxDepth {
@@ -174,9 +187,22 @@ func (p *parser) unnest() { p.depth-- }
 // list parses one or more items separated by commas, with an optional comma after the last.
 func (p *parser) list(item func()) {
 	item()
-	for p.accept(",") && !p.atListEnd() {
+	for p.comma() {
 		item()
 	}
+}
+
+// comma consumes a comma, and reports whether an item follows it.
+func (p *parser) comma() bool {
+	comma := p.tok
+	if !p.accept(",") {
+		return false
+	}
+	if p.atListEnd() {
+		p.notOnPostgres(comma.Span, "a comma at the end of a list", "remove it")
+		return false
+	}
+	return true
 }
 
 func (p *parser) atListEnd() bool {
@@ -200,83 +226,3 @@ func (p *parser) listOrOne(item func()) {
 		item()
 	}
 }
-
-// isName reports whether a token can name a column or table without AS before it.
-func (t *token) isName() bool {
-	return t.kind == tokenQuoted || t.kind == tokenWord && t.class <= dialect.ColumnName
-}
-
-// isLabel reports whether a token can be a name where no keyword is possible.
-func (t *token) isLabel() bool { return t.kind == tokenQuoted || t.kind == tokenWord }
-
-// ident consumes the next token, whatever it is, as an identifier.
-func (p *parser) ident() Ident {
-	id := Ident{p.tok.Span, p.tok.In(p.src)}
-	if p.tok.kind == tokenQuoted || p.tok.kind == tokenString {
-		id.Name = unquote(id.Name)
-	}
-	if p.tok.kind == tokenWord && p.dialect.Has(dialect.CaseSensitive) {
-		id.Name = p.tok.word
-	}
-	if p.tok.kind == tokenQuoted && id.Name == "" {
-		p.fail(id.Span, "a quoted name cannot be empty", "write an empty string in single quotes: ''")
-	}
-	p.advance()
-	return id
-}
-
-// name parses a name that is being defined. A string may stand for it.
-func (p *parser) name() Ident {
-	if p.tok.isName() || p.tok.kind == tokenString {
-		return p.ident()
-	}
-	return p.missingName()
-}
-
-// label parses a name in a place where reserved words are names too.
-func (p *parser) label() Ident {
-	if p.tok.isLabel() || p.tok.kind == tokenString {
-		return p.ident()
-	}
-	return p.missingName()
-}
-
-func (p *parser) missingName() Ident {
-	if p.tok.kind == tokenWord && !p.atClauseEnd() {
-		p.fail(p.tok.Span, p.describe(p.tok)+" is a reserved word", "to use it as a name, write "+p.dialect.Quoted(p.tok.In(p.src)))
-	}
-	p.expected("a name")
-	return Ident{Span: text.Span{Start: p.tok.Start, End: p.tok.Start}}
-}
-
-// names parses a list of names in parentheses.
-func (p *parser) names() (names []Ident) {
-	p.enclosed("(", func() { p.list(func() { names = append(names, p.name()) }) })
-	return names
-}
-
-// isMember reports whether the token n ahead, which follows a dot, is a name. In
-// "t. FROM" the name has yet to be typed, and the clause is worth keeping.
-func (p *parser) isMember(n int) bool {
-	tok := p.peek(n)
-	startsClause := tok.word == "from" || tok.word == "where" || p.peek(n+1).word == "by"
-	return tok.isLabel() && (!startsClause || tok.Start == p.peek(n-1).End)
-}
-
-// dotted parses a.b.c from its first part, which the caller has checked. It stops before ".*".
-func (p *parser) dotted() []Ident {
-	count := 1
-	for p.peek(2*count-1).word == "." && p.isMember(2*count) {
-		count++
-	}
-	parts := make([]Ident, count)
-	for i := range parts {
-		if i > 0 {
-			p.advance()
-		}
-		parts[i] = p.ident()
-	}
-	return parts
-}
-
-func (p *parser) key(id Ident) string { return p.dialect.Key(id.Name) }

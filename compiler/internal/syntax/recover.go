@@ -9,7 +9,7 @@ import (
 
 // fail records a syntax error, unless an earlier one stands.
 func (p *parser) fail(at text.Span, message, help string) {
-	if p.err == nil {
+	if p.err == nil && !p.blameDuckDBWord() {
 		p.err = &Error{Span: at, Message: message, Help: help}
 	}
 }
@@ -32,7 +32,11 @@ func (p *parser) unexpected() {
 	switch {
 	case p.err != nil:
 	case p.tok.kind == tokenWord && p.atClauseEnd() && !p.at("select"):
-		p.fail(p.tok.Span, "unexpected "+p.describe(p.tok), "clauses go in the order SELECT, FROM, WHERE, GROUP BY, HAVING, QUALIFY, ORDER BY, LIMIT")
+		order := "clauses go in the order SELECT, FROM, WHERE, GROUP BY, HAVING, WINDOW, QUALIFY, ORDER BY, LIMIT"
+		if p.postgres {
+			order = strings.Replace(order, " QUALIFY,", "", 1)
+		}
+		p.fail(p.tok.Span, "unexpected "+p.describe(p.tok), order)
 	default:
 		p.blame("unexpected " + p.describe(p.tok))
 	}
@@ -105,9 +109,13 @@ func (p *parser) close(open *token) {
 // atClauseEnd reports whether the next token can follow a whole clause of a query.
 func (p *parser) atClauseEnd() bool {
 	switch p.tok.word {
-	case "select", "from", "where", "group", "having", "window", "qualify", "using", "tablesample",
+	case "select", "from", "where", "group", "having", "window", "using", "tablesample",
 		"order", "limit", "offset", "fetch", "union", "except", "intersect", ")", ";":
 		return true
+	case "qualify":
+		return !p.postgres
+	case "for":
+		return p.postgres
 	}
 	return p.tok.kind == tokenEnd
 }

@@ -38,6 +38,7 @@ type token struct {
 type scanner struct {
 	src      string
 	dialect  *dialect.Dialect
+	postgres bool
 	at       int
 	tokens   []token
 	comments []text.Span
@@ -49,6 +50,7 @@ type scanner struct {
 
 // scan appends the tokens from s.at on, and then one tokenEnd.
 func (s *scanner) scan() {
+	s.postgres = s.dialect.Has(dialect.PostgresGrammar)
 	for s.skipSpace(); s.at < len(s.src); s.skipSpace() {
 		start := s.at
 		s.emit(start, s.next())
@@ -96,6 +98,8 @@ func (s *scanner) next() tokenKind {
 	switch {
 	case s.peek(1) == '\'' && strings.IndexByte("eEnNxXbB", c) >= 0:
 		return s.prefixedString(c | 0x20)
+	case s.postgres && c|0x20 == 'u' && s.peek(1) == '&' && (s.peek(2) == '\'' || s.peek(2) == '"'):
+		return s.unicodeText()
 	case isWordStart(c):
 		s.skipWord()
 		return tokenWord
@@ -105,15 +109,15 @@ func (s *scanner) next() tokenKind {
 	case c == '\'':
 		s.quoted("string", false)
 		return tokenString
-	case c == '"', c == '`':
+	case c == '"', c == '`' && !s.postgres:
 		s.quoted("quoted name", false)
 		return tokenQuoted
-	case c == '$', c == '?':
+	case c == '$', c == '?' && !s.postgres:
 		return s.dollarOrParameter()
 	case c == '@' && s.markerLength() > 0:
 		s.at += s.markerLength()
 		return tokenMarker
-	case isOperator(c):
+	case s.isOperator(c):
 		s.operator()
 		return tokenOperator
 	case c == ':' && (s.peek(1) == ':' || s.peek(1) == '='):
@@ -139,10 +143,10 @@ func (s *scanner) skipSpace() {
 }
 
 // wideSpace returns the size of a non-ASCII space here, or 0. They arrive with
-// SQL pasted from documents, and DuckDB reads them as spaces.
+// SQL pasted from documents, and DuckDB reads them as spaces, Postgres as letters.
 func (s *scanner) wideSpace() int {
 	r, size := utf8.DecodeRuneInString(s.src[s.at:])
-	if unicode.Is(unicode.Zs, r) || r == '\u200B' || r == '\u2060' || r == '\uFEFF' {
+	if !s.postgres && (unicode.Is(unicode.Zs, r) || r == '\u200B' || r == '\u2060' || r == '\uFEFF') {
 		return size
 	}
 	return 0
@@ -182,8 +186,12 @@ func (s *scanner) blockComment() {
 
 func (s *scanner) unclosed(start int, what, closer string) {
 	s.at = len(s.src)
+	s.fail(start, start+len(closer), "this "+what+" is never closed", "end it with "+closer)
+}
+
+func (s *scanner) fail(start, end int, message, help string) {
 	if s.err == nil {
-		s.err = &Error{Span: text.SpanOf(start, start+len(closer)), Message: "this " + what + " is never closed", Help: "end it with " + closer}
+		s.err = &Error{Span: text.SpanOf(start, end), Message: message, Help: help}
 	}
 }
 
@@ -194,74 +202,6 @@ func (s *scanner) skipWord() {
 		}
 		s.at++
 	}
-}
-
-func (s *scanner) number() {
-	s.digits()
-	if s.peek(0) == '.' {
-		s.at++
-		s.digits()
-	}
-	if s.peek(0)|0x20 != 'e' {
-		return
-	}
-	sign := 0
-	if s.peek(1) == '+' || s.peek(1) == '-' {
-		sign = 1
-	}
-	if isDigit(s.peek(1 + sign)) {
-		s.at += 1 + sign
-		s.digits()
-	}
-}
-
-func (s *scanner) digits() {
-	for isDigit(s.peek(0)) || s.peek(0) == '_' && isDigit(s.peek(1)) {
-		s.at++
-	}
-}
-
-func (s *scanner) prefixedString(prefix byte) tokenKind {
-	s.at++
-	s.quoted("string", prefix == 'e')
-	if prefix == 'x' || prefix == 'b' {
-		return tokenOpaque
-	}
-	return tokenString
-}
-
-// quoted passes text in which the quote is written twice, or after a backslash where those escape.
-func (s *scanner) quoted(what string, backslashes bool) {
-	start, quote := s.at, s.peek(0)
-	for s.at++; s.at < len(s.src); s.at++ {
-		switch c := s.src[s.at]; {
-		case c == '\\' && backslashes, c == quote && s.peek(1) == quote:
-			s.at++
-		case c == quote:
-			s.at++
-			return
-		}
-	}
-	s.unclosed(start, what, string(quote))
-}
-
-// dollarOrParameter passes $tag$text$tag$, $name, $1, ? or ?1.
-func (s *scanner) dollarOrParameter() tokenKind {
-	start := s.at
-	for s.at++; isWordStart(s.peek(0)) || isDigit(s.peek(0)); {
-		s.at++
-	}
-	if s.src[start] != '$' || s.peek(0) != '$' {
-		return tokenOpaque
-	}
-	s.at++
-	tag := s.src[start:s.at]
-	if length := strings.Index(s.src[s.at:], tag); length >= 0 {
-		s.at += length + len(tag)
-	} else {
-		s.unclosed(start, "string", tag)
-	}
-	return tokenString
 }
 
 // markerLength returns the length of a strategy's marker here, or 0.
@@ -281,10 +221,10 @@ func (s *scanner) operator() {
 	if s.at++; start < s.signsEnd {
 		return
 	}
-	for isOperator(s.peek(0)) && !s.endsOperator() {
+	for s.isOperator(s.peek(0)) && !s.endsOperator() {
 		s.at++
 	}
-	if run := s.src[start:s.at]; len(run) > 1 && !strings.ContainsAny(run, "~!@%^&|") {
+	if run := s.src[start:s.at]; len(run) > 1 && !strings.ContainsAny(run, "~!@%^&|#?`") {
 		s.signsEnd = s.at
 		s.at = start + max(len(strings.TrimRight(run, "+-")), 1)
 	}
@@ -301,26 +241,14 @@ func isWordStart(c byte) bool {
 	return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' || c >= utf8.RuneSelf
 }
 
-func isOperator(c byte) bool {
+func (s *scanner) isOperator(c byte) bool {
 	switch c {
 	case '+', '-', '*', '/', '<', '>', '=', '~', '!', '@', '%', '^', '&', '|':
 		return true
+	case '#', '?', '`':
+		return s.postgres
 	}
 	return false
-}
-
-// unquote returns the content of a string or quoted name, closed or not.
-// Backslash escapes stay as written: no check depends on them.
-func unquote(quoted string) string {
-	if quoted[0] == '$' {
-		tag := quoted[:strings.IndexByte(quoted[1:], '$')+2]
-		return strings.TrimSuffix(quoted[len(tag):], tag)
-	}
-	if isWordStart(quoted[0]) {
-		quoted = quoted[1:]
-	}
-	quote := quoted[:1]
-	return strings.ReplaceAll(strings.TrimSuffix(quoted[1:], quote), quote+quote, quote)
 }
 
 // Comments returns the spans of the comments in src.

@@ -37,6 +37,8 @@ type Error struct {
 	Message, Help string
 	// Certain is true if no dialect could read the text as one query.
 	Certain bool
+	// Rule is true if the text fits the grammar, and breaks a rule that the engine checks next.
+	Rule bool
 }
 
 // Node is anything with a place in the source.
@@ -125,6 +127,8 @@ type Window struct {
 	PartitionBy []Expr
 	OrderBy     []Expr
 	Bounds      []Expr // the offsets of the frame
+
+	extends, framed bool // it is in parentheses; it has a frame
 }
 
 // Values is a VALUES list.

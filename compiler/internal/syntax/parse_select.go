@@ -1,0 +1,132 @@
+package syntax
+
+func (p *parser) selectBody() *Select {
+	start := p.tok.Start
+	s, uses := &Select{}, len(p.windowUses)
+	if p.at("from") {
+		p.notOnPostgres(p.tok.Span, "a query that starts with FROM", "write `SELECT * FROM …`")
+	}
+	p.fromClause(s)
+	if p.accept("select") {
+		p.selectList(s)
+		if s.From == nil {
+			p.fromClause(s)
+		}
+	} else {
+		s.Items = implicitStar(start)
+	}
+	s.Where = p.condition("where")
+	if p.accept("group") {
+		s.GroupBy = p.groupBy()
+		p.endClause()
+	}
+	s.Having = p.condition("having")
+	if p.accept("window") {
+		p.list(func() {
+			name := p.name()
+			p.expect("as")
+			window := p.window()
+			window.Name, s.Windows = name, append(s.Windows, window)
+		})
+		p.endClause()
+	}
+	if !p.postgres {
+		s.Qualify = p.condition("qualify")
+	}
+	if p.at("using", "sample") {
+		p.notOnPostgres(p.tok.Span, "`USING SAMPLE`", "write `TABLESAMPLE BERNOULLI (percent)` after a table")
+		p.sample()
+	}
+	p.resolveWindows(uses, s.Windows)
+	s.node = p.since(start)
+	return s
+}
+
+func (p *parser) fromClause(s *Select) {
+	if p.accept("from") {
+		s.From = p.fromList()
+		p.endClause()
+	}
+}
+
+func (p *parser) condition(keyword string) Expr {
+	if !p.accept(keyword) {
+		return nil
+	}
+	defer p.endClause()
+	return p.expr()
+}
+
+func (p *parser) selectList(s *Select) {
+	if s.Distinct = p.at("distinct"); p.accept("distinct", "on") {
+		p.enclosed("(", func() { s.DistinctOn = p.exprs() })
+	} else {
+		p.acceptAny("distinct", "all")
+	}
+	if p.postgres && !s.Distinct && p.atClauseEnd() && !p.at("select") {
+		return // a row may have no columns
+	}
+	p.list(func() {
+		s.Items = append(s.Items, p.item())
+		if p.at("into") {
+			p.breaks(p.tok.Span, "a model cannot SELECT INTO a table", "remove it: the model's target says where its rows go")
+		}
+		if !p.at(",") && !p.atClauseEnd() {
+			p.expected("`,` or `FROM`")
+		}
+		for !p.at(",") && !p.atClauseEnd() {
+			p.skip()
+		}
+	})
+}
+
+// item parses "x", "x AS name", "x name" or "name: x".
+func (p *parser) item() Item {
+	if p.postgres && p.at("*") {
+		return Item{X: p.star(p.tok.Start, nil)}
+	}
+	if p.atPrefixAlias() {
+		p.notOnPostgres(p.peek(1).Span, "an alias before a colon", "write `… AS "+p.tok.In(p.src)+"`")
+		alias := p.ident()
+		p.advance()
+		return Item{p.expr(), alias}
+	}
+	item := Item{X: p.expr()}
+	if p.accept("as") {
+		item.Alias = p.label()
+	} else if p.tok.isName() || p.atKeywordLabel() {
+		item.Alias = p.aliasWithoutAs()
+	}
+	if p.postgres && isExpansion(item.X) {
+		item.Alias = Ident{} // it is allowed, and ignored
+	}
+	return item
+}
+
+func isExpansion(x Expr) bool {
+	call, isCall := x.(*Call)
+	_, isStar := x.(*Star)
+	return isStar || isCall && call.Lowered() && call.Function.Name == "fields"
+}
+
+// atKeywordLabel reports whether a reserved word is next that Postgres takes for an alias without AS.
+func (p *parser) atKeywordLabel() bool {
+	if !p.postgres || p.tok.kind != tokenWord || p.dialect.NeedsAs(p.tok.word) {
+		return false
+	}
+	defer p.seek(p.index)
+	p.advance()
+	return p.at(",") || p.atClauseEnd()
+}
+
+func (p *parser) aliasWithoutAs() Ident {
+	switch p.bareAlias = p.tok; {
+	case p.peek(1).word == "." || p.peek(1).word == "(" && p.tok.misspells() == "":
+		p.fail(p.tok.Span, "expected `,` before "+p.describe(p.tok), "separate the items of a list with commas")
+	case p.dialect.Exact && p.dialect.NeedsAs(p.tok.word):
+		p.fail(p.tok.Span, "the keyword "+p.describe(p.tok)+" cannot be an alias by itself", "write `AS "+p.tok.In(p.src)+"`")
+	}
+	return p.ident()
+}
+
+func (p *parser) atPrefixAlias() bool { return p.peek(1).word == ":" && p.tok.isName() }
