@@ -165,7 +165,7 @@ func (s system) unnestEach(args []types.Operand) (columns []types.Field, _ *type
 func (s system) Compare(op string, left, right types.Operand) *types.Misfit {
 	a, b := key(left.Type), key(right.Type)
 	// Rows are compared field by field, also with the columns of a subquery.
-	if a == opaque || b == opaque || a == record || b == record || a == b && isNumber(a) {
+	if a == opaque || b == opaque || a == record || b == record || a == b && isNumber(a) && op != "==" {
 		return nil
 	}
 	if op == "in" { // the whole list may meet in a wider type than this pair does
@@ -177,6 +177,8 @@ func (s system) Compare(op string, left, right types.Operand) *types.Misfit {
 	}
 	switch {
 	case m == nil:
+	case m.Kind == types.NoSuchFunction:
+		m.Kind = types.WrongType
 	case isNumber(a) && isText(right), isNumber(b) && isText(left):
 		return &types.Misfit{Kind: types.TextWithNumber, Reason: m.Reason, At: m.At, Help: "cast one side, or write a number"}
 	case isNumber(a) && isTemporal(b), isNumber(b) && isTemporal(a):

@@ -52,6 +52,9 @@ func (system) Literal(x *syntax.Literal) types.Operand {
 	case syntax.Number:
 		return types.Operand{Type: numberType(x.Value), Literal: true, Text: x.Value}
 	}
+	if strings.HasSuffix(x.Value, "'") { // B'101' or X'1f'
+		return types.Operand{Type: named("bit")}
+	}
 	return types.Operand{}
 }
 

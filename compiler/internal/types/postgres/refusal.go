@@ -9,7 +9,7 @@ import (
 	"rockygo/internal/dialect"
 )
 
-// equivalents says what Postgres has in place of other warehouses' functions.
+// equivalents says what Postgres has in place of other warehouses' functions and operators.
 var equivalents = map[string]string{
 	"ifnull": "coalesce(a, b)", "nvl": "coalesce(a, b)", "if": "CASE WHEN … THEN … ELSE … END", "iff": "CASE WHEN … THEN … ELSE … END",
 	"strftime": "to_char(moment, format)", "date_format": "to_char(moment, format)", "strptime": "to_timestamp(text, format)",
@@ -17,6 +17,7 @@ var equivalents = map[string]string{
 	"datediff": "later - earlier", "date_diff": "later - earlier", "dateadd": "moment + interval '1 day'", "today": "current_date",
 	"len": "length(…)", "list": "array_agg(…)", "listagg": "string_agg(text, separator)", "group_concat": "string_agg(text, separator)",
 	"median": "percentile_cont(0.5) WITHIN GROUP (ORDER BY …)", "count_if": "count(*) FILTER (WHERE …)", "uuid": "gen_random_uuid()",
+	"==": "=", "//": "div(a, b)", "**": "^",
 }
 
 // refusal explains why no overload was chosen. counted are those that take as many arguments, and tied those that fit equally well.
@@ -28,10 +29,10 @@ func (s system) refusal(name string, args []types.Operand, counted, tied []candi
 			Reason: "`" + name + "` has several forms that fit (" + strings.Join(keys(args), ", ") + ") equally well",
 			Help:   "choose one with a cast",
 		}
-	case function == nil && (isOperator(name) || s.d.Extension(name) != nil):
-		return nil // it may be the user's or an extension's
 	case function == nil && equivalents[name] != "":
 		return &types.Misfit{Kind: types.NoSuchFunction, Help: "on Postgres, write `" + equivalents[name] + "`"}
+	case function == nil && (isOperator(name) || s.d.Extension(name) != nil):
+		return nil // it may be the user's or an extension's
 	case function == nil:
 		return &types.Misfit{Kind: types.NoSuchFunction}
 	case isOperator(name):

@@ -1,0 +1,14 @@
+select public.twice(id), (home).x, (homes[1]).y, 'calm'::mood, max(temper) over (), enum_range(temper), temper < 'cross' from keepers;
+select (home).*, k from keepers k;
+select x, y from keepers, unnest(homes);
+select * from json_populate_record(null::spot, '{"x": 1}');
+select ctid, xmin, tableoid, h.ctid from hives h;
+select h.to_json, (site).upper from hives h;
+select row(h.*), row(h.*, 1) = row(1, 'a', 2, 1), h.*::text, array_agg(h) over (), coalesce(h, h) from hives h;
+select * from hives where (hive_id, site) = (select hive_id, site from harvests limit 1) or (hive_id, site) in (select hive_id, site from harvests);
+select * from hives where hive_id = any (array(select hive_id from queens)) and site <> all ('{a}') and hive_id = any ((select array[1])::int[]);
+select * from pg_catalog.pg_class c join pg_namespace n on n.oid = c.relnamespace where c.oid = 'hives'::regclass;
+select '@start_date' < site, taken_on > 'yesterday', taken_on < 'Jan 8 1999', grams > ' 12 ', 'on'::boolean, 'NaN'::numeric, 'PT1H'::interval from harvests;
+select similarity(site, 'a'), site % 'a', site <-> 'a' from hives;
+select json_array(select frames from hives), treat(1 as int), system_user;
+select 1 as a, 2 as a, (select 1 from (select 1 as b, 2 as b) s);
