@@ -34,7 +34,7 @@ func (o *postgresOracle) sweep(t *testing.T, expressions []string, clauses strin
 		t.Skip("too long for -short")
 	}
 	for _, x := range expressions {
-		query := "select " + x + " from samples" + clauses
+		query := "select " + x + " as x from samples" + clauses
 		want, refusal := o.describe(query)
 		got, faults := o.compile(query)
 		switch {

@@ -151,7 +151,8 @@ func (p *parser) relation() From {
 
 // lateral parses a relation, and the LATERAL that may stand before it.
 func (p *parser) lateral(relation func() (From, *Alias)) (From, *Alias) {
-	word, lateral := p.tok, p.accept("lateral")
+	word := p.tok
+	lateral := p.accept("lateral")
 	from, alias := relation()
 	switch from := from.(type) {
 	case *Derived:

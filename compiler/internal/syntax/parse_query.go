@@ -86,7 +86,8 @@ func (p *parser) setOperation(operand func() Body, operators ...string) Body {
 	for op := p.tok.word; p.acceptAny(operators...); op = p.tok.word {
 		all := p.at("all")
 		p.acceptAny("all", "distinct")
-		by, byName := p.tok, p.accept("by", "name")
+		by := p.tok
+		byName := p.accept("by", "name")
 		if byName {
 			p.notOnPostgres(p.since(by.Start).Span, "`BY NAME`", "list the same columns in the same order on both sides")
 		}

@@ -44,14 +44,14 @@ func (p *parser) special(inside func() (string, []Expr)) *Call {
 
 // listCall parses a keyword that takes a plain list of expressions, as COALESCE does.
 func (p *parser) listCall() *Call {
-	start, name := p.tok.Start, p.ident()
+	name := p.ident()
 	var args []Expr
 	p.enclosed("(", func() {
 		if name.Key() != "row" || !p.at(")") {
 			args = p.exprs()
 		}
 	})
-	call := p.lowered(start, "", args...)
+	call := p.lowered(name.Start, "", args...)
 	if call.Function = name; name.Key() == "nullif" && len(args) != 2 && p.postgres {
 		p.fail(name.Span, "NULLIF takes two arguments", "write `NULLIF(value, unwanted)`")
 	}

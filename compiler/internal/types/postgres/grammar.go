@@ -37,6 +37,7 @@ func (s system) grammarCall(name string, args []types.Operand) (t *types.Type, m
 		t, m = s.nullIf(args)
 	case "array":
 		t, m = s.array(args)
+	case "fields": // (x).* is no one value
 	case "row":
 		t = row(args)
 	case "json object", "json_array", "json_objectagg", "json_arrayagg":
