@@ -28,6 +28,7 @@ func commands(g *globals) []*cobra.Command {
 		newCompileCommand(g),
 		newExplainCommand(g),
 		newListCommand(g),
+		newDAGCommand(g),
 		newContractCommand(g),
 		newDiscoverCommand(g),
 		newSeedCommand(g),
