@@ -133,7 +133,7 @@ func (r *review) window(column string) bool {
 func (r *review) incrementalFilter() (found syntax.Node) {
 	if tree := r.model.unit.tree; strings.IndexByte(tree.Source, '@') >= 0 && tree.Query != nil {
 		syntax.Walk(tree.Query, func(n syntax.Node) bool {
-			if marker, ok := n.(*syntax.Marker); ok && found == nil && marker.Name == "incremental_filter" {
+			if marker, ok := n.(*syntax.Marker); ok && found == nil && marker.Name == "@incremental_filter" {
 				found = n
 			}
 			return found == nil

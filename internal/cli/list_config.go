@@ -61,7 +61,7 @@ type listedAdapter struct {
 
 func listAdapters(c *project.Config) listing {
 	adapters := each(c.Adapters, func(a *project.Adapter) listedAdapter {
-		return listedAdapter{a.Name, a.Type, c.Redact(withoutLogin(a.Host))}
+		return listedAdapter{a.Name, a.Type, withoutLogin(a.Host)}
 	})
 	return listing{
 		map[string]any{"adapters": adapters}, []string{"adapter", "type", "host"},

@@ -22,7 +22,7 @@ func Marker(root syntax.Node, name string) (found syntax.Node) {
 func isMarker(n syntax.Node, name string) bool {
 	switch n := n.(type) {
 	case *syntax.Marker:
-		return n.Name == name
+		return n.Name == "@"+name
 	case *syntax.Literal:
 		return n.Kind == syntax.String && strings.Contains(n.Value, "@"+name)
 	}
