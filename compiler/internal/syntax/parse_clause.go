@@ -159,8 +159,8 @@ func (p *parser) sample() {
 	default:
 		p.skip()
 	}
-	if p.accept("repeatable") && p.at("(") {
-		p.skip()
+	if p.accept("repeatable") {
+		p.enclosed("(", func() { p.wholeNumber() })
 	}
 }
 

@@ -169,7 +169,7 @@ func (p *parser) lateral(relation func() (From, *Alias)) (From, *Alias) {
 func (p *parser) unaliasedRelation() (From, *Alias) {
 	start := p.tok.Start
 	switch {
-	case p.at("(") && p.atQuery(1):
+	case p.at("(") && p.atQuery(1) && !p.atAliasedValues():
 		derived := &Derived{Query: p.parenthesizedQuery()}
 		derived.node = p.since(start)
 		return derived, &derived.Alias
@@ -197,6 +197,18 @@ func (p *parser) unaliasedRelation() (From, *Alias) {
 	table := p.table(p.since(start), parts)
 	table.Aliasable = true
 	return table, &table.Alias
+}
+
+// atAliasedValues reports whether "(VALUES (…) alias" or "(VALUES (…) JOIN" is next, which is no query.
+func (p *parser) atAliasedValues() bool {
+	if p.postgres || !p.at("(", "values", "(") {
+		return false
+	}
+	defer p.seek(p.index)
+	for p.seek(p.index + 2); p.at("(") || p.at(","); {
+		p.skip()
+	}
+	return p.tok.isName() || p.at("as") || p.atJoin()
 }
 
 func (p *parser) nestedJoin() (From, *Alias) {

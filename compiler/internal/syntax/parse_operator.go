@@ -2,27 +2,6 @@ package syntax
 
 import "strings"
 
-// precedence orders the operators, from the loosest to the tightest.
-type precedence uint8
-
-const (
-	noOperator precedence = iota
-	precOr
-	precAnd
-	precNot
-	precIs
-	precComparison
-	precMatch // BETWEEN, IN and LIKE
-	precOther // || and every other operator
-	precBits  // DuckDB's &, |, << and >>
-	precSum
-	precProduct
-	precPower
-	precSuffix // COLLATE and AT TIME ZONE
-	precSign
-	precSelect // ::, [] and .
-)
-
 func (p *parser) expr() Expr { return p.exprAbove(noOperator) }
 
 func (p *parser) exprs() (list []Expr) {
@@ -91,7 +70,9 @@ func (p *parser) prefixed() Expr {
 			return p.primary()
 		}
 	}
-	op = p.operator()
+	if op = p.operator(); op == "@" && !p.postgres {
+		floor = precPattern
+	}
 	x := p.exprAbove(floor)
 	if op == "operator" {
 		return &Binary{node: p.since(start), Op: op, Left: &Literal{emptyAt(start), Opaque, ""}, Right: x}
@@ -126,86 +107,6 @@ func (p *parser) operator() string {
 	return op
 }
 
-// postgresPrecedence ranks the operators that Postgres ranks otherwise than DuckDB.
-func (p *parser) postgresPrecedence() (level precedence, differs bool) {
-	switch p.tok.word {
-	case "==", "//", "**", "&", "|", "<<", ">>":
-		return precOther, true
-	case "%":
-		return precProduct, true
-	case "glob":
-		return noOperator, true
-	case "similar": // not the SIMILAR of SUBSTRING
-		return noOperator, p.peek(1).word != "to"
-	case "not":
-		return noOperator, p.peek(1).word == "null" || p.peek(1).word == "glob"
-	case "at":
-		return precSuffix, p.peek(1).word == "local"
-	}
-	return noOperator, false
-}
-
-func (p *parser) infixPrecedence() precedence {
-	if p.postgres {
-		if level, differs := p.postgresPrecedence(); differs {
-			return level
-		}
-	}
-	switch p.tok.word {
-	case "&", "|", "<<", ">>":
-		return precBits
-	case "or":
-		return precOr
-	case "and":
-		return precAnd
-	case "is", "isnull", "notnull":
-		return precIs
-	case "=", "==", "<>", "!=", "<", "<=", ">", ">=":
-		return precComparison
-	case "between", "in", "like", "ilike", "glob", "similar":
-		return precMatch
-	case "not":
-		return p.negatedPrecedence()
-	case "+", "-":
-		return precSum
-	case "*", "/", "//":
-		return precProduct
-	case "%":
-		if next := p.peek(1); next.kind == tokenEnd || next.word == "offset" || next.word == ")" || next.word == ";" {
-			return noOperator // LIMIT 10%
-		}
-		return precProduct
-	case "^", "**":
-		return precPower
-	case "collate":
-		return precSuffix
-	case "at":
-		if p.at("at", "time", "zone") {
-			return precSuffix
-		}
-	case "operator":
-		if p.peek(1).word == "(" {
-			return precOther
-		}
-	case "::", "[", ".":
-		return precSelect
-	}
-	if p.tok.kind == tokenOperator && p.tok.word != "=>" {
-		return precOther
-	}
-	return noOperator
-}
-
-func (p *parser) negatedPrecedence() precedence {
-	switch p.peek(1).word {
-	case "null":
-		return precIs
-	case "between", "in", "like", "ilike", "glob", "similar":
-		return precMatch
-	}
-	return noOperator
-}
-
 // infix parses the next operator and its right side, for a left side x that began at start.
 func (p *parser) infix(start uint32, x Expr, level precedence) Expr {
 	switch level {
@@ -233,6 +134,9 @@ func (p *parser) rightSide(start uint32, x Expr, op string, level precedence) Ex
 		if quantifier == "some" {
 			quantifier = "any"
 		}
+		if level > precOther {
+			p.notOnDuckDB(p.tokens[p.index-1].Span, "ANY or ALL after `"+op+"`", "use them after a comparison")
+		}
 		var operand Expr
 		if p.duckDB {
 			operand = p.exprAbove(precOther)
@@ -242,7 +146,28 @@ func (p *parser) rightSide(start uint32, x Expr, op string, level precedence) Ex
 		return &Predicate{node: p.since(start), Op: quantifier, Operator: op, X: x, Operands: []Expr{operand}}
 	}
 	right := p.exprAbove(level)
-	return &Binary{node: p.since(start), Op: op, Left: x, Right: right}
+	binary := &Binary{node: p.since(start), Op: op, Left: x, Right: right}
+	if level == precArrow {
+		return regroupArrows(binary)
+	}
+	return binary
+}
+
+// regroupArrows turns j -> (a ->> b), as DuckDB parses it, into (j -> a) ->> b, as it binds it.
+func regroupArrows(arrow *Binary) Expr {
+	top, ok := arrow.Right.(*Binary)
+	if !ok || top.Op != "->>" || top.End != arrow.End {
+		return arrow
+	}
+	for first := top; ; {
+		first.Start = arrow.Start
+		if next, ok := first.Left.(*Binary); ok && next.Op == "->>" {
+			first = next
+			continue
+		}
+		arrow.Right, arrow.End, first.Left = first.Left, first.Left.Pos().End, arrow
+		return top
+	}
 }
 
 func (p *parser) is(start uint32, x Expr) Expr {

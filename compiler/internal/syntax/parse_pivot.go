@@ -15,7 +15,13 @@ func (p *parser) pivotStatement() From {
 	}
 	pivot := &Pivot{Source: source}
 	if p.accept("on") {
-		p.list(func() { pivot.On = append(pivot.On, p.pivotKey()) })
+		p.list(func() {
+			key := p.pivotKey()
+			switch pivot.On = append(pivot.On, key); key.X.(type) {
+			case *Literal, *Subquery:
+				p.breaks(key.X.Pos(), "PIVOT cannot make columns of a constant or a subquery", "name a column")
+			}
+		})
 	}
 	if p.accept("using") {
 		pivot.Aggregates = p.items()
@@ -57,7 +63,9 @@ func (p *parser) pivotClause(start uint32, source From) From {
 		pivot.Aggregates = p.items()
 		p.expect("for")
 		for more := true; more; more = p.tok.isName() || p.at("(") {
-			pivot.On = append(pivot.On, p.pivotKey())
+			if pivot.On = append(pivot.On, p.pivotKey()); p.tokens[p.index-1].word != ")" && p.tokens[p.index-2].word != "in" {
+				p.expected("`IN`")
+			}
 		}
 		if p.accept("group", "by") {
 			pivot.GroupBy = p.exprs()
@@ -92,10 +100,6 @@ func (p *parser) pivotKey() PivotKey {
 		if _, flat := key.X.(*Binary); !flat {
 			break
 		}
-	}
-	switch key.X.(type) {
-	case *Literal, *Subquery:
-		p.breaks(key.X.Pos(), "PIVOT cannot make columns of a constant or a subquery", "name a column")
 	}
 	switch {
 	case !p.accept("in"):

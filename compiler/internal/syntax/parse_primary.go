@@ -129,7 +129,7 @@ func (p *parser) stringLiteral() *Literal {
 
 // typedLiteral parses a type followed by a string, as in DATE '2024-01-31', or returns nil.
 func (p *parser) typedLiteral() Expr {
-	if !p.tok.isName() || p.peek(p.typeLength()).kind != tokenString {
+	if !p.tok.isName() && !p.tok.isFunctionName() || p.peek(p.typeLength()).kind != tokenString {
 		return nil
 	}
 	start := p.tok.Start

@@ -34,7 +34,7 @@ func (p *parser) window() *Window {
 			}
 			window.OrderBy = p.orderBy()
 		}
-		if window.framed = p.atFrame(); window.framed {
+		if window.Framed = p.atFrame(); window.Framed {
 			p.frame(window)
 		}
 	})

@@ -206,7 +206,7 @@ func (p *parser) comma() bool {
 }
 
 func (p *parser) atListEnd() bool {
-	return p.at("]") || p.at("}") || p.atClauseEnd()
+	return p.at("]") || p.at("}") || p.at("into") || p.atClauseEnd()
 }
 
 // enclosed parses what inside reads, between the bracket opener and its partner.

@@ -86,7 +86,8 @@ func (p *parser) resolveWindows(mark int, defined []*Window) {
 		case use.Name.Name != "" && base.Name.Start >= use.Name.Start:
 			p.breaks(use.Base.Span, name+" is not defined yet", "define it earlier in the WINDOW clause")
 		case !use.extends:
-		case base.framed:
+			use.Framed = base.Framed
+		case base.Framed:
 			p.breaks(use.Base.Span, name+" has a frame, so it cannot be extended", "write `OVER "+use.Base.In(p.src)+"` without parentheses, or move its frame here")
 		case use.OrderBy != nil && base.OrderBy != nil:
 			p.breaks(use.Base.Span, name+" already has an ORDER BY", "order it in one place")

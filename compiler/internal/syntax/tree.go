@@ -127,8 +127,10 @@ type Window struct {
 	PartitionBy []Expr
 	OrderBy     []Expr
 	Bounds      []Expr // the offsets of the frame
+	// Framed is true if it, or the window that it names, has ROWS, RANGE or GROUPS.
+	Framed bool
 
-	extends, framed bool // it is in parentheses; it has a frame
+	extends bool // it is in parentheses
 }
 
 // Values is a VALUES list.

@@ -16,7 +16,7 @@ E100 select «badge = name» from keepers;
 E100 select «active = 1» from keepers;
 E100 select «id == 1» from keepers;
 E100 select «id // 2» from keepers;
-E100 select «'1' + '2'»;
+E100 select «'1' * '2'»;
 E100 select «date_trunc»('day', '2024-01-01');
 E100 select to_json(«'a'»);
 E100 select «coalesce»(id, name) from keepers;

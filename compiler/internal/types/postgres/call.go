@@ -33,8 +33,11 @@ func (s system) Call(name string, args []types.Operand) (*types.Type, *types.Mis
 	}
 	found, m := s.resolve(name, args)
 	// A type's name is also a cast to it.
-	if to := s.d.TypeName(name); len(args) == 1 && found.Signature == nil && to != "" && s.category(to) != pseudoCategory {
-		if _, refused := s.Cast(args[0], named(to)); refused == nil {
+	if to := s.d.TypeName(name); len(args) == 1 && to != "" && s.category(to) != pseudoCategory {
+		if key(args[0].Type) == to {
+			return args[0].Type, nil
+		}
+		if _, refused := s.Cast(args[0], named(to)); refused == nil && found.Signature == nil {
 			return named(to), nil
 		}
 	}

@@ -92,7 +92,8 @@ func (s system) Condition(x types.Operand) *types.Misfit {
 	return &types.Misfit{Help: "compare it with something, as in `… <> 0` or `… IS NOT NULL`"}
 }
 
-// Cast calls safe whatever cannot give NULL. A cast that fails ends the query, and only JSON's null becomes NULL.
+// Cast calls safe whatever cannot give NULL. A cast that fails ends the
+// query; only JSON's null and the time of an infinite timestamp become NULL.
 func (s system) Cast(from types.Operand, to *types.Type) (bool, *types.Misfit) {
 	source, target := key(from.Type), key(to)
 	switch {
@@ -103,7 +104,8 @@ func (s system) Cast(from types.Operand, to *types.Type) (bool, *types.Misfit) {
 	case !s.casts(source, target, dialect.ExplicitCast):
 		return false, &types.Misfit{Help: castHelp(source, target)}
 	}
-	return source != "jsonb" || target == source || s.category(target) == stringCategory, nil
+	timeOfDay := strings.HasPrefix(source, "timestamp") && strings.HasPrefix(target, "time ")
+	return !timeOfDay && (source != "jsonb" || target == source || s.category(target) == stringCategory), nil
 }
 
 func castHelp(source, target string) string {

@@ -1,0 +1,94 @@
+package syntax
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"rockygo/internal/dialect"
+	"rockygo/internal/text"
+)
+
+var dialects = []*dialect.Dialect{dialect.DuckDB(), dialect.Postgres(), dialect.For("snowflake")}
+
+func sampleQueries(t testing.TB) (queries []string) {
+	t.Helper()
+	paths, err := filepath.Glob("../../testdata/*/*.sql")
+	if err != nil || paths == nil {
+		t.Fatalf("no sample queries: %v", err)
+	}
+	for _, path := range paths {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		queries = append(queries, strings.Split(string(content), ";\n")...)
+	}
+	return queries
+}
+
+// parseEverywhere fails unless each dialect gives a tree whose spans lie in the source.
+func parseEverywhere(t *testing.T, src string) {
+	for _, d := range dialects {
+		inside := func(what any, span text.Span) {
+			if span.Start > span.End || int(span.End) > len(src) {
+				t.Fatalf("%s: %q: %T spans %v", d.Name, src, what, span)
+			}
+		}
+		tree := Parse(src, 0, d)
+		inside(tree, tree.Extent)
+		if tree.Error != nil {
+			inside(tree.Error, tree.Error.Span)
+		}
+		for _, read := range tree.Reads {
+			inside(read, read.Span)
+		}
+		Walk(tree.Query, func(n Node) bool {
+			inside(n, n.Pos())
+			OutputName(n, func(*Subquery) string { return "" })
+			return true
+		})
+		ParseScript(src, d)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, query := range sampleQueries(f) {
+		f.Add(query)
+	}
+	f.Fuzz(parseEverywhere)
+}
+
+func TestHalfTypedQueriesParse(t *testing.T) {
+	for _, query := range sampleQueries(t) {
+		for end := range len(query) {
+			parseEverywhere(t, query[:end])
+		}
+	}
+}
+
+// Nesting past the limit must end in an error, not in a stack as deep as the input.
+func TestEveryFormOfNestingIsBounded(t *testing.T) {
+	for _, form := range [][2]string{
+		{"select ", "("}, {"select ", "not "}, {"select ", "@ "}, {"select array", "["}, {"select ", "coalesce("}, {"select a", "::int"},
+		{"select ", "json_object('a': "}, {"select ", "xmlforest("}, {"select 1::", "numeric(1::"}, {"select a", " is json"},
+		{"select 1 from ", "("}, {"select 1 from ", "a join "}, {"select 1 from ", "rows from ("}, {"select 1 from ", "f(select 1 from "},
+		{"select 1 from json_table(a, 'b' ", "columns (nested 'c' "}, {"select 1 group by ", "grouping sets ("}, {"", "with a as ("},
+		{"select ", "interval ("}, {"select ", "(1, 2) overlaps "}, {"select ", "a = any ("}, {"select ", "f() over (order by "},
+	} {
+		for _, d := range dialects {
+			depth, tree := 0, Parse(form[0]+strings.Repeat(form[1], 100*MaxDepth), 0, d)
+			for level := []Node{tree.Query}; len(level) > 0; depth++ {
+				var next []Node
+				for _, n := range level {
+					next = AppendParts(next, n)
+				}
+				level = next
+			}
+			if tree.Error == nil || depth > 5*MaxDepth {
+				t.Errorf("%s: %q: error %v at depth %d", d.Name, form, tree.Error, depth)
+			}
+		}
+	}
+}
