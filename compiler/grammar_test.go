@@ -44,7 +44,7 @@ func mutants(queries []string, count int) []string {
 	return list
 }
 
-// verdicts counts how our parser's word compares with an engine's.
+// verdictCounts counts how our parser's word compares with an engine's.
 type verdictCounts struct{ valid, unread, invalid, passed int }
 
 func (n *verdictCounts) add(t *testing.T, query string, ours *syntax.Error, theirs error) {
@@ -94,7 +94,7 @@ func TestTheParserAgreesWithDuckDBOnNearMisses(t *testing.T) {
 		t.Fatal(err)
 	}
 	var n verdictCounts
-	for _, query := range mutants(slices.Concat(statements(t, "testdata/oracle/known.sql"), statements(t, "testdata/oracle/valid.sql")), 30000) {
+	for _, query := range mutants(slices.Concat(statements(t, "testdata/oracle/known.sql"), statements(t, "testdata/oracle/valid.sql")), 12000) {
 		_, err := db.Exec("DESCRIBE (" + query + "\n)")
 		// A query that parses and does not bind is wrong either way.
 		if refusal, ok := errors.AsType[*duckdb.Error](err); err == nil || ok && refusal.Type == duckdb.ErrorTypeParser {

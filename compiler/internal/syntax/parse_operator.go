@@ -128,14 +128,11 @@ func (p *parser) infix(start uint32, x Expr, level precedence) Expr {
 
 func (p *parser) rightSide(start uint32, x Expr, op string, level precedence) Expr {
 	if quantifier := p.tok.word; level > precNot && (p.peek(1).word == "(" || p.duckDB) && p.acceptAny("any", "all", "some") {
-		if level == precMatch {
-			p.notOnDuckDB(p.tokens[p.index-1].Span, "ANY or ALL after `"+strings.ToUpper(op)+"`", "write one test for each pattern")
+		if level == precMatch || level > precOther {
+			p.notOnDuckDB(p.tokens[p.index-1].Span, "ANY or ALL after `"+strings.ToUpper(op)+"`", "write one test for each value, and join them with OR or AND")
 		}
 		if quantifier == "some" {
 			quantifier = "any"
-		}
-		if level > precOther {
-			p.notOnDuckDB(p.tokens[p.index-1].Span, "ANY or ALL after `"+op+"`", "use them after a comparison")
 		}
 		var operand Expr
 		if p.duckDB {
