@@ -47,10 +47,10 @@ type Diagnostic struct {
 
 func diagnose(code diag.Code, model string, at text.Location, message, help string) Diagnostic {
 	severity := Error
-	switch code[0] {
-	case 'W':
+	switch {
+	case code[0] == 'W', code[0] == 'D', code == diag.NamedStar:
 		severity = Warning
-	case 'I':
+	case code[0] == 'I':
 		severity = Info
 	}
 	return Diagnostic{Code(code), severity, model, at, message, help}
@@ -74,11 +74,49 @@ func (s *Snapshot) Diagnostics(ctx context.Context) ([]Diagnostic, error) {
 		diagnoseProblems(diag.BadSettings, "", s.in.Models.Problems),
 		diagnoseProblems(diag.Unsupported, "", s.in.Models.Unsupported),
 		s.projectFaults())
+	starReaders := map[int][]*Result{}
 	for _, result := range results {
 		all = append(all, result.Diagnostics...)
+		for _, upstream := range result.model.edges {
+			if results[upstream].star.End > 0 {
+				starReaders[upstream] = append(starReaders[upstream], result)
+			}
+		}
+	}
+	for upstream, readers := range starReaders {
+		all = append(all, results[upstream].namedStar(readers)...)
 	}
 	sortDiagnostics(all)
 	return all, nil
+}
+
+// DiagnosticsOf returns the findings of Diagnostics that belong to one model,
+// and checks no more than that takes. It fails only if ctx is cancelled.
+func (s *Snapshot) DiagnosticsOf(ctx context.Context, m *Model) ([]Diagnostic, error) {
+	results, err := s.Check(ctx, m)
+	if err != nil {
+		return nil, err
+	}
+	own := results[0]
+	if own.star.End == 0 {
+		return own.Diagnostics, nil
+	}
+	if results, err = s.Check(ctx, append(s.Readers(m), m)...); err != nil {
+		return nil, err
+	}
+	all := slices.Concat(own.Diagnostics, own.namedStar(results[:len(results)-1]))
+	sortDiagnostics(all)
+	return all, nil
+}
+
+// Readers returns the models that read or declare a model, sorted by name.
+func (s *Snapshot) Readers(m *Model) (readers []*Model) {
+	for _, other := range s.models {
+		if _, reads := slices.BinarySearch(other.edges, m.index); reads {
+			readers = append(readers, other)
+		}
+	}
+	return readers
 }
 
 func sortDiagnostics(list []Diagnostic) {

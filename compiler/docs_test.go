@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,7 +40,7 @@ func TestEveryCodeIsDocumentedByAnExampleThatRaisesIt(t *testing.T) {
 		for _, file := range txtar.Parse([]byte(examples[code[1]])).Files {
 			files[file.Name] = string(file.Data)
 		}
-		found := newFixture(t, files).diagnostics()
+		found := slices.DeleteFunc(newFixture(t, files).diagnostics(), func(d Diagnostic) bool { return isAdvice(d) && string(d.Code) != code[1] })
 		if len(found) == 0 {
 			t.Errorf("the example of %s raises nothing", code[1])
 		}

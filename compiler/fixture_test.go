@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,30 +20,64 @@ type fixture struct {
 	*Snapshot
 }
 
-// newFixture loads files named relative to the models directory. The file
-// "sources.sql" is instead the script of the trusted source tables, and
-// "seed.sql" that of the untrusted ones.
+// newFixture loads files named relative to the models directory, but for these:
+// "sources.sql" is the script of the trusted source tables, "seed.sql" is the
+// seed script, and "rocky.toml" and "contracts/" lie in the project's root.
 func newFixture(t testing.TB, files map[string]string) *fixture {
 	t.Helper()
-	dir := filepath.Join(t.TempDir(), "models")
-	if err := os.Mkdir(dir, 0o755); err != nil {
-		t.Fatal(err)
-	}
-	f := &fixture{t: t, overlay: project.Overlay{}}
-	for name, content := range files {
-		if name != "sources.sql" && name != "seed.sql" {
-			f.overlay[filepath.Join(dir, name)] = content
+	root := t.TempDir()
+	options := project.ModelOptions{Dir: filepath.Join(root, "models"), DefaultCatalog: "memory", DefaultSchema: "main", Overlay: project.Overlay{}}
+	mkdir := func(dir string) {
+		if err := os.MkdirAll(dir, 0o755); err != nil {
+			t.Fatal(err)
 		}
 	}
-	models, err := project.LoadModels(project.ModelOptions{Dir: dir, DefaultCatalog: "memory", DefaultSchema: "main", Overlay: f.overlay})
-	if err != nil {
+	mkdir(options.Dir)
+	for name, content := range files {
+		switch {
+		case strings.HasPrefix(name, "contracts/"):
+			options.ContractsDir = filepath.Join(root, "contracts")
+			mkdir(options.ContractsDir)
+			options.Overlay[filepath.Join(root, name)] = content
+		case name != "sources.sql" && name != "seed.sql" && name != "rocky.toml":
+			options.Overlay[filepath.Join(options.Dir, name)] = content
+		}
+	}
+	seed := &text.File{Text: files["seed.sql"]}
+	f := &fixture{t: t, overlay: options.Overlay, inputs: Inputs{
+		DefaultCatalog: "memory", DefaultSchema: "main", Sources: NewSources(append(trusted(files["sources.sql"]), SeedSources(seed)...)),
+	}}
+	f.inputs.Functions = SeedFunctions(seed)
+	if config, ok := files["rocky.toml"]; ok {
+		options.Config = f.configure(filepath.Join(root, "rocky.toml"), config)
+	}
+	var err error
+	if f.inputs.Models, err = project.LoadModels(options); err != nil {
 		t.Fatal(err)
 	}
-	tables := append(trusted(files["sources.sql"]), SeedTables(&text.File{Text: files["seed.sql"]})...)
-	f.inputs = Inputs{DefaultCatalog: "memory", DefaultSchema: "main", Models: models, Sources: NewSources(tables)}
 	f.Snapshot = New(f.inputs)
 	return f
 }
+
+func (f *fixture) configure(path, content string) *project.Config {
+	config, err := project.LoadConfig(path, project.Overlay{path: content})
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	in := &f.inputs
+	in.Config, in.Pipelines, in.StrictContracts = config, config.Pipelines, config.Contracts.Strict
+	in.TargetDialect, in.StrictSources = config.Portability.TargetDialect, config.Cache.Schemas.StrictSources
+	if len(config.Adapters) > 0 {
+		in.Warehouse = config.Adapters[0].Type
+	}
+	return config
+}
+
+// isAdvice reports whether a diagnostic is one that valid queries get.
+func isAdvice(d Diagnostic) bool { return slices.Contains([]Code{"I001", "I002", "W002", "P002"}, d.Code) }
+
+// faults returns a result's diagnostics without the advice.
+func faults(r *Result) []Diagnostic { return slices.DeleteFunc(slices.Clone(r.Diagnostics), isAdvice) }
 
 func trusted(script string) []SourceTable {
 	tables := SeedTables(&text.File{Text: script})

@@ -31,8 +31,8 @@ func TestLongFlatQueriesAreOrdinary(t *testing.T) {
 		"cases":    {"select case " + numbered(n, " ", "when false then #") + " end as a", 1},
 	} {
 		result := newFixture(t, map[string]string{"m.sql": c.query}).result("m")
-		if columns := result.Columns(); len(result.Diagnostics) > 0 || len(columns) != c.columns || columns[len(columns)-1].Type == "" {
-			t.Errorf("%s: got %d columns and %d diagnostics, want %d typed columns", name, len(columns), len(result.Diagnostics), c.columns)
+		if columns := result.Columns(); len(faults(result)) > 0 || len(columns) != c.columns || columns[len(columns)-1].Type == "" {
+			t.Errorf("%s: got %d columns and %d diagnostics, want %d typed columns", name, len(columns), len(faults(result)), c.columns)
 		}
 	}
 }
@@ -77,8 +77,8 @@ func TestDoublingQueriesEndAsUnknown(t *testing.T) {
 
 func TestWideningUnionsEndAsUnknown(t *testing.T) {
 	result := newFixture(t, map[string]string{"m.sql": numbered(10_000, " union all by name ", "select 1 as c#")}).result("m")
-	if result.Columns() != nil || len(result.Diagnostics) > 0 {
-		t.Errorf("got %d columns and %d diagnostics, want an unknown list", len(result.Columns()), len(result.Diagnostics))
+	if result.Columns() != nil || len(faults(result)) > 0 {
+		t.Errorf("got %d columns and %d diagnostics, want an unknown list", len(result.Columns()), len(faults(result)))
 	}
 }
 

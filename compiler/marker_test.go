@@ -34,7 +34,7 @@ type marker struct {
 //	@layer("n")                      this model's layer, from 0
 //	@query("sql")                    the SQL that builds this model, with markers left out
 //
-// A diagnostic without a marker fails the test.
+// A diagnostic without a marker fails the test. Advice counts only in advice.txtar.
 func TestMarkers(t *testing.T) {
 	paths, err := filepath.Glob("testdata/marker/*.txtar")
 	if err != nil || len(paths) == 0 {
@@ -49,6 +49,9 @@ func TestMarkers(t *testing.T) {
 			files, markers := readMarkers(t, archive)
 			f := newFixture(t, files)
 			unmarked := f.diagnostics()
+			if !strings.Contains(path, "advice") {
+				unmarked = slices.DeleteFunc(unmarked, isAdvice)
+			}
 			for _, m := range markers {
 				if m.verb == "diag" {
 					unmarked = f.wantDiagnostic(m, unmarked)

@@ -4,17 +4,20 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"rockygo/compiler/internal/check"
 	"rockygo/compiler/internal/diag"
 	"rockygo/compiler/internal/types"
+	"rockygo/internal/dialect"
 	"rockygo/internal/parallel"
 	"rockygo/internal/text"
 )
 
 // Result is what checking one model found. It is read-only.
 type Result struct {
-	// Diagnostics holds every finding that belongs to the model, in order.
+	// Diagnostics holds the model's findings, in order, but for those that
+	// depend on its readers. Snapshot.DiagnosticsOf has those too.
 	Diagnostics []Diagnostic
 
 	model *Model
@@ -42,6 +45,10 @@ type analysis struct {
 	// table is what readers of the model see.
 	table    *check.Schema
 	findings []diag.Finding
+	// star is a * through which the output repeats an input's columns, or empty.
+	star text.Span
+	// lineage is worked out when it is first asked for.
+	lineage atomic.Pointer[Lineage]
 }
 
 // input is all that a check can see of one read. Of a model, that is its columns and never its SQL.
@@ -50,6 +57,8 @@ type input struct {
 	schema *check.Schema
 	name   TableName
 	source source
+	// named is true if the query names one of its columns.
+	named bool
 }
 
 func (a input) sameAs(b input) bool {
@@ -133,7 +142,9 @@ func (s *Snapshot) input(m *Model, i int) input {
 	switch b := m.reads[i]; {
 	case len(b.models) == 1 && !s.cycles[m.index].has(b.models[0]):
 		return input{model: s.models[b.models[0]].Name, schema: s.results[b.models[0]].Load().table}
-	case len(b.models) == 0 && b.source.first != nil:
+	case len(b.models) > 0:
+		return input{model: s.models[b.models[0]].Name, schema: check.Unknown}
+	case b.source.first != nil:
 		return input{schema: b.source.first.schema(s.dialect), name: b.name, source: b.source}
 	default:
 		return input{schema: check.Unknown, name: b.name}
@@ -142,11 +153,11 @@ func (s *Snapshot) input(m *Model, i int) input {
 
 // environment returns the checker's view of a model's reads, and what it was made from.
 func (s *Snapshot) environment(m *Model) (check.Environment, []input) {
-	env := check.Environment{Dialect: s.dialect, Inputs: make([]*check.Input, len(m.reads))}
+	env := check.Environment{Dialect: s.dialect, Functions: s.seededFunctions(), Inputs: make([]*check.Input, len(m.reads))}
 	inputs := make([]input, len(m.reads))
 	for i := range inputs {
 		in := s.input(m, i)
-		inputs[i], env.Inputs[i] = in, &check.Input{Name: in.model, Schema: in.schema}
+		inputs[i], env.Inputs[i] = in, &check.Input{Name: in.model, Schema: in.schema, Model: in.model != ""}
 		if in.model == "" {
 			env.Inputs[i].Name = in.name.String()
 		}
@@ -173,7 +184,14 @@ func (s *Snapshot) analyse(m *Model) (a *analysis) {
 		}
 	}()
 	report := check.Query(m.unit.tree, env)
-	a.output, a.places, a.findings = report.Output, report.Places, report.Findings
+	a.output, a.places, a.star = report.Output, report.Places, report.Star
+	a.findings = append(report.Findings, s.outputFindings(m, report, inputs)...)
+	if report.Blind != nil {
+		a.star = report.Blind.Span
+	}
+	for i, read := range env.Inputs {
+		inputs[i].named = read.Named
+	}
 	a.table = s.built(m, a.output)
 	// Readers can then tell by the pointer that nothing has changed.
 	if earlier := s.earlier[m.index]; earlier != nil && earlier.table.Equal(a.table) {
@@ -184,7 +202,10 @@ func (s *Snapshot) analyse(m *Model) (a *analysis) {
 
 // built returns the columns of a model's table, to which its settings may add.
 func (s *Snapshot) built(m *Model, output *check.Schema) *check.Schema {
-	table := output.AsTable()
+	table := output
+	if s.dialect.Has(dialect.NumbersRepeats) {
+		table = output.AsTable()
+	}
 	if extras := m.Def.Extras; extras != nil {
 		for _, key := range extras.SurrogateKeys {
 			table = table.Extended(check.NewColumn(key.Name, check.Types(s.dialect).Basic(types.BasicText), true))
@@ -207,7 +228,7 @@ func (s *Snapshot) settle(m *Model, a *analysis) {
 	if loop != nil {
 		list = append(list, s.cycleFault(m, loop))
 	}
-	list = slices.DeleteFunc(list, m.unit.silences)
+	list = slices.DeleteFunc(withoutEchoes(list), m.unit.silences)
 	sortDiagnostics(list)
 	s.results[m.index].CompareAndSwap(nil, &Result{Diagnostics: list, model: m, cycle: loop, analysis: a})
 }

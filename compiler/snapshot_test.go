@@ -193,7 +193,7 @@ func TestAnotherWarehouseGetsNoGuesses(t *testing.T) {
 	if got, want := spell(f.result("typed").Columns()), "id INTEGER!, next_id ?, later ?"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	if found := f.diagnostics(); len(found) != 2 || found[0].Code != "I100" || found[1].Code != "E039" {
+	if found := slices.DeleteFunc(f.diagnostics(), isAdvice); len(found) != 2 || found[0].Code != "I100" || found[1].Code != "E039" {
 		t.Errorf("got %v, want I100 and E039", found)
 	}
 }

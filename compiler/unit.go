@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"rockygo/compiler/internal/diag"
+	"rockygo/compiler/internal/pgquery"
 	"rockygo/compiler/internal/syntax"
 	"rockygo/internal/dialect"
 	"rockygo/internal/project"
@@ -52,7 +53,7 @@ func (u *unit) unreadable(d *dialect.Dialect) (diag.Finding, bool) {
 			Message: "the .rocky language is not supported by this release: `" + u.def.Name + "` is neither checked nor built",
 			Help:    "write the model in SQL",
 		}, true
-	case !failure.Certain && (!d.Exact || slices.Contains(u.allowed, diag.Syntax)):
+	case !failure.Certain && (!d.Exact || slices.Contains(u.allowed, diag.Syntax) || pgquery.Overrules(u.tree, d)):
 		return diag.Finding{
 			Code: diag.Opaque, Span: failure.Span,
 			Message: "`" + u.def.Name + "` is not checked, and its columns are unknown: " + failure.Message,

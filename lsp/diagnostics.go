@@ -26,11 +26,7 @@ type diagnoser struct{ client *client }
 
 func (d diagnoser) model(ctx context.Context, m openModel) ([]compiler.Diagnostic, error) {
 	found := d.check(m.Name, func() ([]compiler.Diagnostic, error) {
-		results, err := m.tree.compiled.Check(ctx, m.Model)
-		if err != nil {
-			return nil, err
-		}
-		return results[0].Diagnostics, nil
+		return m.tree.compiled.DiagnosticsOf(ctx, m.Model)
 	})
 	return placed(found, func(compiler.Diagnostic) *text.File { return m.Def.File }), ctx.Err()
 }

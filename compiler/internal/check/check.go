@@ -22,8 +22,12 @@ type Input struct {
 	// Name is the table's name in messages.
 	Name   string
 	Schema *Schema
+	// Model is true for a model, even one whose columns are not known.
+	Model bool
 	// Source is nil for a model, and for a table that nothing is known of.
 	Source Source
+	// Named is set by the check if the query names one of its columns.
+	Named bool
 }
 
 // Source tells how far an external table's schema can be believed.
@@ -40,6 +44,10 @@ type Environment struct {
 	Dialect *dialect.Dialect
 	// Inputs holds what each of the tree's Reads means.
 	Inputs []*Input
+	// Functions may be nil, if the project adds none.
+	Functions *Functions
+	// Trace asks for the Report's Lineage.
+	Trace bool
 	// Observe, if set, is told what each name means.
 	Observe func(Use)
 }
@@ -64,17 +72,37 @@ type checker struct {
 	types    types.System
 	tree     *syntax.Tree
 	findings []finding
+	// misnamed counts the names that did not resolve, reported or not.
+	misnamed int
 	ctes     map[*syntax.CTE]*cte
 	// within is the CTE being checked; root stands for the main query.
 	within, root *cte
+	expression
+	calls callState
 	// muted counts the enclosing constructs in which a name need not be a column.
 	muted int
-	// expands is set when the current select item may stand for several columns.
-	expands bool
 	// macros counts the built-in macros being expanded.
 	macros int
 	// budget is how many more columns may be copied.
 	budget int
+
+	// rows is the node of the rows of the query being checked.
+	rows   *Node
+	traced map[*Input]*tracedInput
+	// unfollowed is set by a construct whose use of columns is not known.
+	unfollowed bool
+
+	// firstColumns and compared are facts about subqueries, kept where they are needed.
+	firstColumns map[*syntax.Subquery]string
+	compared     map[syntax.Expr]syntax.Expr
+}
+
+// expression is the state of the expression being checked, which a subquery sets aside.
+type expression struct {
+	sink      sink
+	spreading spreading
+	// expands is set when it stands for an unknown number of columns.
+	expands bool
 }
 
 // copyBudget bounds the columns that stars and set operations copy. Neither is
@@ -95,32 +123,67 @@ type Report struct {
 	Places []text.Span
 	// Findings are in source order.
 	Findings []diag.Finding
+	// Star is a * through which the output repeats the columns of a model or a source, or empty.
+	Star text.Span
+	// Blind is set if a * makes the output depend on a table that nothing is known of.
+	Blind *BlindStar
+	// Lineage is nil unless it was asked for.
+	Lineage *Lineage
 }
 
 // Query checks a tree.
 func Query(tree *syntax.Tree, env Environment) *Report {
 	c := &checker{Environment: env, types: Types(env.Dialect), tree: tree, root: &cte{}, budget: copyBudget}
-	c.within = c.root
-	output := c.query(tree.Query, nil)
-	report := &Report{Places: make([]text.Span, len(output.Columns))}
+	if c.within, c.rows = c.root, c.blank(); env.Trace {
+		c.traced = map[*Input]*tracedInput{}
+	}
+	output := c.settled(c.query(tree.Query, nil))
+	report := &Report{Places: make([]text.Span, len(output.Columns)), Findings: c.verdicts(), Blind: output.blind}
+	if env.Trace {
+		report.Lineage = c.lineage(output)
+	}
 	report.Output = output.mapped(func(i int, column Column) Column {
-		report.Places[i], column.place, column.From = column.place, text.Span{}, nil
-		return column
+		if report.Places[i] = column.place; column.starred && report.Star.End == 0 {
+			report.Star = column.place
+		}
+		return Column{Name: column.Name, Type: column.Type, NotNull: column.NotNull, unnamed: column.unnamed, key: column.key}
 	})
-	report.Output.doubt = nil
-	report.Findings = c.verdicts()
+	report.Output.beyond = beyond{}
 	return report
 }
 
-// input returns what a read means. Reads is sorted, and a macro's body has none of its own.
-func (c *checker) input(table *syntax.Table) *Input {
-	i, found := slices.BinarySearchFunc(c.tree.Reads, table.Start, func(read *syntax.Table, start uint32) int {
+// readAt returns the index of the read that starts at an offset, or -1.
+func (c *checker) readAt(offset uint32) int {
+	i, found := slices.BinarySearchFunc(c.tree.Reads, offset, func(read *syntax.Table, start uint32) int {
 		return int(read.Start) - int(start)
 	})
-	if !found || c.tree.Reads[i] != table {
+	if !found {
+		return -1
+	}
+	return i
+}
+
+// input returns what a read means. A macro's body has no reads of its own.
+func (c *checker) input(table *syntax.Table) *Input {
+	i := c.readAt(table.Start)
+	if i < 0 || c.tree.Reads[i] != table {
 		return &Input{Name: table.Name().Name, Schema: Unknown}
 	}
 	return c.Inputs[i]
+}
+
+// ref is a name as the dialect compares it.
+type ref struct {
+	key string
+	// exact is the name again if its case matters, or "".
+	exact string
+}
+
+func (c *checker) ref(name string) ref {
+	if c.Dialect.Has(dialect.CaseSensitive) {
+		return ref{dialect.Fold(name), name}
+	}
+	return ref{key: dialect.Fold(name)}
 }
 
 func (c *checker) observe(use Use) {

@@ -1,17 +1,14 @@
 package check
 
 import (
-	"slices"
-	"strings"
+	"fmt"
 
 	"rockygo/compiler/internal/diag"
 	"rockygo/compiler/internal/syntax"
-	"rockygo/compiler/internal/types"
 	"rockygo/internal/dialect"
 )
 
-// from returns the relations that a FROM item brings into scope. Every item is
-// lateral in DuckDB, so outer includes the items to its left.
+// from returns the relations that a FROM item brings into scope. outer includes the items to its left.
 func (c *checker) from(from syntax.From, outer *scope) []*relation {
 	var r *relation
 	switch from := from.(type) {
@@ -20,9 +17,9 @@ func (c *checker) from(from syntax.From, outer *scope) []*relation {
 	case *syntax.Join:
 		return c.join(from, outer)
 	case *syntax.Table:
-		r = c.table(from)
+		r = c.aliased(c.read(from), from.Alias)
 	case *syntax.Derived:
-		r = c.aliased(&relation{kind: "subquery", schema: c.query(from.Query, outer).AsTable()}, from.Alias)
+		r = c.derived(from, outer)
 	case *syntax.TableFunction:
 		r = c.tableFunction(from, outer)
 	case *syntax.Nested:
@@ -30,22 +27,48 @@ func (c *checker) from(from syntax.From, outer *scope) []*relation {
 		if from.Alias.Name.Name == "" {
 			return inner
 		}
-		all := &scope{relations: inner, outputs: &Schema{}}
-		c.star(all, &syntax.Star{})
-		r = c.aliased(&relation{kind: "join", schema: all.outputs.AsTable()}, from.Alias)
+		all := c.star(&scope{relations: inner}, &syntax.Star{})
+		r = c.aliased(&relation{kind: "join", schema: c.asTable(all.schema())}, from.Alias)
 	case *syntax.Pivot:
-		// Its columns can depend on the data.
-		c.from(from.Source, outer)
-		r = c.aliased(&relation{kind: "pivot", schema: Unknown}, from.Alias)
+		r = c.aliased(&relation{kind: "pivot", schema: c.asTable(c.pivot(from, outer))}, from.Alias)
 	case *syntax.Unpivot:
-		c.from(from.Source, outer)
-		r = c.aliased(&relation{kind: "pivot", schema: Unknown}, from.Alias)
+		r = c.aliased(&relation{kind: "pivot", schema: c.asTable(c.unpivot(from, outer))}, from.Alias)
 	case *syntax.File:
 		r = c.aliased(&relation{kind: "file", schema: Unknown}, from.Alias)
 	default:
 		r = &relation{schema: Unknown}
 	}
 	return []*relation{r}
+}
+
+func (c *checker) derived(derived *syntax.Derived, outer *scope) *relation {
+	if !derived.Lateral && !c.Dialect.Has(dialect.ImplicitLateral) {
+		for outer != nil && outer.siblings {
+			outer = outer.outer
+		}
+	}
+	return c.aliased(&relation{kind: "subquery", schema: c.asTable(c.query(derived.Query, outer))}, derived.Alias)
+}
+
+// asTable returns a query's output as a reader sees it.
+func (c *checker) asTable(output *Schema) *Schema {
+	if output = c.settled(output); c.Dialect.Has(dialect.NumbersRepeats) {
+		return output.AsTable()
+	}
+	return output
+}
+
+// settled gives each column the type that it has in a table.
+func (c *checker) settled(output *Schema) *Schema {
+	for _, column := range output.Columns {
+		if c.types.Settle(column.Type) != column.Type {
+			return output.mapped(func(_ int, column Column) Column {
+				column.Type = c.types.Settle(column.Type)
+				return column
+			})
+		}
+	}
+	return output
 }
 
 func (c *checker) aliased(r *relation, alias syntax.Alias) *relation {
@@ -55,11 +78,14 @@ func (c *checker) aliased(r *relation, alias syntax.Alias) *relation {
 	if r.origin == "" {
 		r.origin = r.name
 	}
-	r.key = dialect.Fold(r.name)
+	r.ref = c.ref(r.name)
 	switch {
 	case alias.Columns == nil:
 	case c.mayCopy(r.schema):
-		r.schema = r.schema.Renamed(names(alias.Columns)).AsTable()
+		if r.kind != "function" || c.Dialect.Has(dialect.PostgresGrammar) {
+			c.checkColumnList(r.schema, alias.Columns, r.doubt() != nil)
+		}
+		r.schema = c.asTable(c.relabelled(r.schema, alias.Columns))
 	default:
 		r.schema = Unknown
 	}
@@ -67,53 +93,51 @@ func (c *checker) aliased(r *relation, alias syntax.Alias) *relation {
 	return r
 }
 
-func (c *checker) table(table *syntax.Table) *relation {
+// checkColumnList reports more names than there are columns.
+func (c *checker) checkColumnList(schema *Schema, list []syntax.Ident, doubted bool) {
+	if count := len(schema.Columns); len(list) > count && !schema.Open && !doubted && c.Dialect.Exact {
+		c.report(diag.Width, list[count].Span, fmt.Sprintf("`%s` names no column: there are %d names for %s", list[count].Name, len(list), diag.Count(count, "column")),
+			"remove the name, or select another column")
+		c.misnamed++
+	}
+}
+
+// relabelled gives names to a relation's first columns.
+func (c *checker) relabelled(schema *Schema, list []syntax.Ident) *Schema {
+	if len(list) == 0 {
+		return schema
+	}
+	renamed := schema.Renamed(names(list))
+	var anything *Node // in an open schema, each name may be any column's
+	if schema.Open {
+		anything = c.blank()
+		anything.takesAll(Value, schema)
+		renamed.unlisted = appendNode(schema.unlisted, anything)
+	}
+	for i, id := range list[:min(len(list), len(renamed.Columns))] {
+		column := &renamed.Columns[i]
+		// Dropping a column would move the names along.
+		column.node.mention()
+		column.node, column.starred = c.node(id.Name, id.Span, Direct, column.node, anything), false
+		c.observeColumn(id, *column)
+	}
+	renamed.Open = renamed.Open || len(list) > len(renamed.Columns) && !c.Dialect.Has(dialect.LazyBinding)
+	return renamed
+}
+
+// read returns the relation that a table's name means, before any alias.
+func (c *checker) read(table *syntax.Table) *relation {
 	r := &relation{origin: table.Name().Name, kind: "CTE", schema: Unknown}
 	if table.CTE == nil {
 		r.kind, r.read, r.input = "", table, c.input(table)
-		r.schema = r.input.Schema
+		r.schema = c.inputSchema(r.input)
 	} else if read := c.ctes[table.CTE]; read != nil {
 		c.within.reads = append(c.within.reads, read)
+		c.rows.takes(Value, read.rows)
 		r.schema = read.schema
+	} else {
+		c.unfollowed = true // a later entry of WITH RECURSIVE
 	}
 	c.observe(Use{Span: table.Span, Name: r.origin, Schema: r.schema, Input: r.input})
-	return c.aliased(r, table.Alias)
-}
-
-// tableFunction knows the columns of the generators. Any other function, such
-// as a file reader, has an open list, and may take bare words as strings.
-func (c *checker) tableFunction(function *syntax.TableFunction, outer *scope) *relation {
-	call, s := function.Call, &scope{outer: outer}
-	name := call.Function.Key()
-	r := &relation{kind: "function", origin: call.Function.Name, schema: Unknown}
-	switch {
-	case name == "query":
-		c.report(diag.Unsupported, call.Function.Span, "looking into the text of query() is not supported by this release",
-			"qualify the models that it reads, and list them in `depends_on`")
-		fallthrough
-	case !c.Dialect.Exact, !slices.Contains([]string{"unnest", "range", "generate_series", "json_each", "json_tree"}, name):
-		for _, arg := range call.Args {
-			c.quietly(s, arg.X)
-		}
-		return c.aliased(r, function.Alias)
-	}
-	args := c.arguments(s, call)
-	if name == "unnest" && len(args) != 1 || strings.HasPrefix(name, "json_") {
-		return c.aliased(r, function.Alias)
-	}
-	columns, _ := c.types.Table(name, operands(args))
-	// With no column list, the column answers to the alias as well as to the function's name.
-	switch alias := function.Alias.Name; {
-	case alias.Name == "" || function.Alias.Columns != nil:
-	case function.Ordinality:
-		return c.aliased(r, function.Alias) // DuckDB's name for it then depends on how it is selected
-	default:
-		r.firstAlso, name = name, alias.Name
-	}
-	r.schema = &Schema{}
-	r.schema.add(NewColumn(name, columns[0].Type, call.Function.Key() != "unnest"))
-	if function.Ordinality {
-		r.schema.add(NewColumn("ordinality", c.types.Basic(types.BasicBigInt), true))
-	}
-	return c.aliased(r, function.Alias)
+	return r
 }

@@ -5,27 +5,8 @@ import (
 
 	"rockygo/compiler/internal/syntax"
 	"rockygo/compiler/internal/types"
+	"rockygo/internal/dialect"
 )
-
-// cte is a checked entry of a WITH clause.
-type cte struct {
-	name   string
-	schema *Schema
-	reads  []*cte
-	// read is true, after markRead, if the main query depends on it.
-	read bool
-}
-
-func (start *cte) markRead() {
-	for pending := []*cte{start}; len(pending) > 0; {
-		next := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		if !next.read {
-			next.read = true
-			pending = append(pending, next.reads...)
-		}
-	}
-}
 
 // query returns the output of a query, in which names may repeat.
 func (c *checker) query(query *syntax.Query, outer *scope) *Schema {
@@ -35,7 +16,8 @@ func (c *checker) query(query *syntax.Query, outer *scope) *Schema {
 // recursiveQuery is query, and also passes the left side of a final UNION to
 // anchored, if given, before the right side is checked.
 func (c *checker) recursiveQuery(query *syntax.Query, outer *scope, anchored func(*Schema)) *Schema {
-	defer func(expands bool) { c.expands = expands }(c.expands)
+	enclosing := c.expression
+	c.expression = expression{}
 	for _, entry := range query.With {
 		c.define(entry, outer)
 	}
@@ -46,44 +28,31 @@ func (c *checker) recursiveQuery(query *syntax.Query, outer *scope, anchored fun
 	case *syntax.SetOperation:
 		output = c.setOperation(body, query.OrderBy, outer, anchored)
 	case *syntax.Query:
-		// The engine may sort by any column of the inner query's FROM.
 		output = c.recursiveQuery(body, outer, anchored)
-		c.quietly(&scope{outer: outer, outputs: output}, query.OrderBy...)
+		c.sortOutput(query.OrderBy, output, outer)
 	default:
 		output = c.body(body, outer)
-		c.quietly(&scope{outer: outer, outputs: output}, query.OrderBy...)
+		c.sortOutput(query.OrderBy, output, outer)
 	}
-	c.exprs(&scope{outer: outer}, query.Limits...)
+	if query.OrderAll {
+		c.rows.takesAll(Order, output)
+	}
+	if query.Limits != nil {
+		c.exprs(c.enter(&scope{outer: outer}, inLimit), query.Limits...)
+	}
+	c.expression = enclosing
 	return output
 }
 
-// define checks a CTE. A recursive one has the types of its anchor, and reads
-// itself as if any column could be NULL, which a later round may make true.
-func (c *checker) define(entry *syntax.CTE, outer *scope) {
-	defined := &cte{name: entry.Name.Name, schema: Unknown}
-	if c.ctes == nil {
-		c.ctes = map[*syntax.CTE]*cte{}
-	}
-	c.ctes[entry] = defined
-	columns := names(entry.Columns)
-
-	enclosing := c.within
-	c.within = defined
-	output := c.recursiveQuery(entry.Query, outer, func(anchor *Schema) {
-		if entry.Recursive {
-			defined.schema = anchor.Renamed(columns).AsTable().Nullable()
+// sortOutput checks an ORDER BY that follows parentheses. The engine may sort by any column of the FROM inside them.
+func (c *checker) sortOutput(keys []syntax.Expr, output *Schema, outer *scope) {
+	for _, key := range keys {
+		s := c.enter(&scope{outer: outer, outputs: output, relations: []*relation{{schema: output}}}, inOrderBy)
+		if !c.sortsByOutput(s, key) {
+			c.quietly(s, key)
+			c.unfollowed = true
 		}
-	}).Renamed(columns).AsTable()
-	c.within = enclosing
-
-	if anchor := defined.schema; anchor != Unknown && len(anchor.Columns) == len(output.Columns) {
-		output = output.mapped(func(i int, column Column) Column {
-			column.Type = anchor.Columns[i].Type
-			return column
-		})
 	}
-	defined.schema = output
-	c.observe(Use{Span: entry.Name.Span, Name: defined.name, Schema: output})
 }
 
 func (c *checker) body(body syntax.Body, outer *scope) *Schema {
@@ -97,9 +66,7 @@ func (c *checker) body(body syntax.Body, outer *scope) *Schema {
 	case *syntax.Values:
 		return c.values(body, outer)
 	case *syntax.Inspection:
-		if body.Subject != nil {
-			c.query(body.Subject, outer)
-		}
+		return c.inspection(body, outer)
 	}
 	return Unknown
 }
@@ -108,20 +75,58 @@ func (c *checker) values(list *syntax.Values, outer *scope) *Schema {
 	if len(list.Rows) == 0 {
 		return Unknown
 	}
-	s := &scope{outer: outer}
-	columns := make([][]value, len(list.Rows[0]))
-	for _, row := range list.Rows {
-		for i, x := range row {
-			if v := c.expr(s, x); i < len(columns) {
-				columns[i] = append(columns[i], v)
+	s, output := &scope{outer: outer, clause: inValues}, &Schema{}
+	for i, first := range list.Rows[0] {
+		name := "col" + strconv.Itoa(i)
+		// The rows meet an untyped NULL first, so the first literal does not adapt to later rows.
+		cells := []value{c.typed(c.types.Basic(types.BasicNull), true)}
+		if c.Dialect.Has(dialect.PostgresGrammar) {
+			name, cells = "column"+strconv.Itoa(i+1), nil
+		}
+		node := c.node(name, first.Pos(), Expression)
+		c.sink = sink{node: node}
+		for _, row := range list.Rows {
+			if i < len(row) {
+				cells = append(cells, c.expr(s, row[i]))
 			}
 		}
+		met := c.common(cells)
+		if c.Dialect.Has(dialect.PostgresGrammar) {
+			met = c.meet(first.Pos(), "column "+strconv.Itoa(i+1)+" of `VALUES`", cells)
+		}
+		column := NewColumn(name, c.types.Settle(met.Type), met.notNull)
+		column.node, column.place = node, first.Pos()
+		output.add(column)
 	}
-	output := &Schema{}
-	for i, cells := range columns {
-		// The rows meet an untyped NULL first, so the first literal does not adapt to later rows.
-		met := c.common(append([]value{{Operand: types.Operand{Type: c.types.Basic(types.BasicNull)}, notNull: true}}, cells...))
-		output.add(NewColumn("col"+strconv.Itoa(i), met.Type, met.notNull))
+	return output
+}
+
+// inspections holds the columns of DuckDB's reports on a query.
+var inspections = map[string][][2]string{
+	"describe": {{"column_name"}, {"column_type"}, {"null"}, {"key"}, {"default"}, {"extra"}},
+	"summarize": {
+		{"column_name"}, {"column_type"}, {"min"}, {"max"}, {"approx_unique", "BIGINT"}, {"avg"}, {"std"},
+		{"q25"}, {"q50"}, {"q75"}, {"count", "BIGINT"}, {"null_percentage", "DECIMAL(9,2)"},
+	},
+}
+
+func (c *checker) inspection(inspection *syntax.Inspection, outer *scope) *Schema {
+	if inspection.Subject == nil {
+		return Unknown
+	}
+	node := c.node("", inspection.Span, Aggregation)
+	node.takesAll(Value, c.query(inspection.Subject, outer))
+	output := &Schema{Open: !c.Dialect.Exact || inspections[inspection.Verb] == nil}
+	if output.Open {
+		output.unlisted = appendNode(nil, node)
+		return output
+	}
+	for _, field := range inspections[inspection.Verb] {
+		column := Column{Type: c.types.Basic(types.BasicText), node: node, place: inspection.Span}
+		if field[1] != "" {
+			column.Type = c.types.Parse(field[1])
+		}
+		output.add(c.renamed(column, field[0], inspection.Span))
 	}
 	return output
 }

@@ -24,14 +24,15 @@ func (c *checker) silent() bool {
 	return c.muted > 0 || c.macros > 0 || len(c.findings) >= diag.MaxFindings
 }
 
+// report records a finding. COLUMNS has an expression checked many times, and it is told once.
 func (c *checker) report(code diag.Code, at text.Span, message, help string) {
-	if !c.silent() {
+	if !c.silent() && !slices.ContainsFunc(c.findings, func(f finding) bool { return f.Span == at && f.Code == code }) {
 		c.findings = append(c.findings, finding{diag.Finding{Code: code, Span: at, Message: message, Help: help}, c.within})
 	}
 }
 
-// verdicts returns the findings in source order. The engine never binds a CTE
-// that nothing reads, so a fault in one is only a warning.
+// verdicts returns the findings in source order. DuckDB never binds a CTE
+// that nothing reads, so there a fault in one is only a warning.
 func (c *checker) verdicts() []diag.Finding {
 	if c.findings == nil {
 		return nil
@@ -39,8 +40,8 @@ func (c *checker) verdicts() []diag.Finding {
 	c.root.markRead()
 	verdicts := make([]diag.Finding, len(c.findings))
 	for i, f := range c.findings {
-		if verdicts[i] = f.Finding; !f.within.read && f.Code[0] == 'E' {
-			verdicts[i].Code = diag.UnresolvedInIdleCTE
+		if verdicts[i] = f.Finding; !f.within.read && f.Code[0] == 'E' && c.Dialect.Has(dialect.LazyBinding) {
+			verdicts[i].Code = cmp.Or(idleCodes[f.Code], diag.UnresolvedInIdleCTE)
 			verdicts[i].Message += "; nothing reads the CTE `" + f.within.name + "`, so this does not stop a build"
 		}
 	}
@@ -48,9 +49,19 @@ func (c *checker) verdicts() []diag.Finding {
 	return verdicts
 }
 
+var idleCodes = map[diag.Code]diag.Code{diag.ArgumentCount: diag.MaybeArgumentCount, diag.BranchWidth: diag.MaybeBranchWidth}
+
+// misname counts a name that did not resolve, and reports whether to tell of it.
+func (c *checker) misname() (tell bool) {
+	if c.muted == 0 && c.macros == 0 {
+		c.misnamed++
+	}
+	return !c.silent()
+}
+
 // unresolved reports a name that no scope has.
 func (c *checker) unresolved(innermost *scope, parts []syntax.Ident) {
-	if c.silent() {
+	if !c.misname() {
 		return
 	}
 	if len(parts) == 1 {
@@ -75,11 +86,11 @@ func (c *checker) unresolved(innermost *scope, parts []syntax.Ident) {
 // missingColumn reports a column that none of some relations has. The outputs
 // of the scope and of those around it, if one is given, are suggested too.
 func (c *checker) missingColumn(id syntax.Ident, relations []*relation, s *scope) {
-	if c.silent() {
+	if !c.misname() {
 		return
 	}
 	meant := text.Nearest(id.Name, columnNames(relations, s))
-	help := cmp.Or(diag.DidYouMean(meant), c.quotingHelp(id))
+	help := cmp.Or(c.aliasHelp(s, id), diag.DidYouMean(c.spelled(meant)), c.quotingHelp(id))
 	if len(relations) == 0 {
 		c.report(diag.NotInQuery, id.Span, fmt.Sprintf("column `%s` does not exist: the query reads no table here", id.Name), help)
 		return
@@ -101,6 +112,28 @@ func (c *checker) missingColumn(id syntax.Ident, relations []*relation, s *scope
 		code = diag.NotInModel
 	}
 	c.report(code, id.Span, message, help)
+}
+
+// spelled gives a suggested name in quotes where the engine would otherwise fold it.
+func (c *checker) spelled(name string) string {
+	if c.Dialect.Has(dialect.CaseSensitive) && name != dialect.Fold(name) {
+		return c.Dialect.Quoted(name)
+	}
+	return name
+}
+
+// aliasHelp notices a select item's alias in a place that cannot use it.
+func (c *checker) aliasHelp(s *scope, id syntax.Ident) string {
+	if s = s.selecting(); s == nil || s.body == nil {
+		return ""
+	}
+	switch i := slices.IndexFunc(s.body.Items, func(item syntax.Item) bool { return item.Alias.Name == id.Name }); {
+	case i < 0 || s.body.Items[i].X.Pos().Contains(id.Start):
+		return ""
+	case c.Dialect.Has(dialect.LateralAliases):
+		return "an alias can be used only after the item that gives it"
+	}
+	return "an alias of the select list cannot be used here: repeat its expression, or compute it in a CTE"
 }
 
 // quotingHelp notices text that was meant as a string.
@@ -195,7 +228,7 @@ func (r *relation) describe() string {
 
 // ambiguous reports a bare name that fits several columns.
 func (c *checker) ambiguous(id syntax.Ident, first slot, rivals []slot) {
-	if c.silent() || slices.ContainsFunc(rivals, func(at slot) bool { return at.relation.misjoined }) {
+	if !c.misname() || slices.ContainsFunc(rivals, func(at slot) bool { return at.relation.misjoined }) {
 		return
 	}
 	var places, spellings []string
@@ -206,7 +239,9 @@ func (c *checker) ambiguous(id syntax.Ident, first slot, rivals []slot) {
 		}
 	}
 	help := "give the subqueries aliases, and qualify the column"
-	if spellings != nil {
+	if rivals[0].relation == first.relation {
+		places, help = []string{places[0] + " twice"}, "give one of them another name"
+	} else if spellings != nil {
 		help = "did you mean " + diag.List(spellings, "or") + "?"
 	}
 	c.report(diag.AmbiguousColumn, id.Span, fmt.Sprintf("column `%s` is ambiguous: it is in %s", id.Name, diag.List(places, "and")), help)
@@ -217,7 +252,7 @@ func (c *checker) ambiguous(id syntax.Ident, first slot, rivals []slot) {
 func (c *checker) unknownQualifier(innermost *scope, qualifier []syntax.Ident) {
 	at := text.Span{Start: qualifier[0].Start, End: qualifier[len(qualifier)-1].End}
 	written := strings.Join(names(qualifier), ".")
-	if s := innermost.selecting(); s != nil && !c.silent() {
+	if s := innermost.selecting(); c.misname() && s != nil {
 		if slices.Contains(s.blamed, dialect.Fold(written)) {
 			return
 		}

@@ -3,6 +3,7 @@ package check
 import (
 	"rockygo/compiler/internal/syntax"
 	"rockygo/compiler/internal/types"
+	"rockygo/internal/dialect"
 	"rockygo/internal/text"
 )
 
@@ -27,6 +28,9 @@ type meaning struct {
 	// slot and scope are set for a column of a FROM clause.
 	slot  slot
 	scope *scope
+	// output counts from 1 to the select item of owner that the name means, or is 0.
+	output int
+	owner  *scope
 	// rivals are other columns that the name fits equally well.
 	rivals []slot
 }
@@ -57,14 +61,17 @@ func (c *checker) lookupIn(s *scope, parts []syntax.Ident) meaning {
 		}
 		return meaning{}
 	}
-	found, named := lookupQualified(s, parts)
+	found, named := c.lookupQualified(s, parts)
 	if found.certainty != absent {
 		return found
 	}
-	if first, rivals := find(s.relations, key); first.relation != nil {
+	if len(parts) > 1 && !c.Dialect.Has(dialect.DottedFields) {
+		return meaning{}
+	}
+	if first, rivals := find(s.relations, c.ref(parts[0].Name)); first.relation != nil && !s.aliased[parts[0].Start] {
 		// With a relation of the same name, a column is meant only if it has fields.
 		if column := s.column(first); !named || !column.Type.IsFlat() {
-			return meaning{certainty: present, column: column, slot: first, scope: s, rivals: rivals}
+			return meaning{certainty: present, column: column, slot: first, scope: s, rivals: c.namesakes(first, rivals)}
 		}
 	}
 	switch {
@@ -73,25 +80,35 @@ func (c *checker) lookupIn(s *scope, parts []syntax.Ident) meaning {
 	case mayHide(s.relations, key):
 		return meaning{certainty: possible, part: len(parts) - 1}
 	}
-	if found := lookupOutput(s, parts); found.certainty != absent {
+	if found := c.lookupOutput(s, parts); found.certainty != absent {
 		return found
 	}
 	return c.lookupRow(s, parts)
 }
 
+// namesakes adds to a column's rivals the next one of its name in the same relation, where names may repeat.
+func (c *checker) namesakes(at slot, rivals []slot) []slot {
+	if schema := at.relation.schema; !c.Dialect.Has(dialect.NumbersRepeats) && at.merger == nil && (schema.index == nil || schema.hasRepeats()) {
+		if i := schema.lookupFrom(at.index+1, c.ref(schema.Columns[at.index].Name)); i >= 0 {
+			return append(rivals, slot{relation: at.relation, index: i})
+		}
+	}
+	return rivals
+}
+
 // lookupQualified reads the first parts as a relation. named is true if some relation answers to them.
-func lookupQualified(s *scope, parts []syntax.Ident) (found meaning, named bool) {
+func (c *checker) lookupQualified(s *scope, parts []syntax.Ident) (found meaning, named bool) {
 	for length := min(len(parts)-1, maxQualifier); length > 0; length-- {
 		for _, r := range s.relations {
 			if !r.answersTo(parts[:length]) {
 				continue
 			}
 			named = true
-			at := slot{relation: r, index: r.find(parts[length].Key())}
+			at := slot{relation: r, index: r.find(c.ref(parts[length].Name))}
 			switch key := parts[length].Key(); {
 			case at.index >= 0:
-				return meaning{certainty: present, column: s.column(at), part: length, slot: at, scope: s}, true
-			case r.schema.mayHide(key), key == "rowid" && r.input != nil:
+				return meaning{certainty: present, column: s.column(at), part: length, slot: at, scope: s, rivals: c.namesakes(at, nil)}, true
+			case r.schema.mayHide(key), r.input != nil && c.isSystemColumn(key), c.takesRow(key):
 				found = meaning{certainty: possible, part: length, slot: at}
 			}
 		}
@@ -99,37 +116,61 @@ func lookupQualified(s *scope, parts []syntax.Ident) (found meaning, named bool)
 	return found, named
 }
 
+// isSystemColumn reports whether every table has a column that no schema lists.
+func (c *checker) isSystemColumn(key string) bool {
+	if c.Dialect.Has(dialect.PostgresGrammar) {
+		return isOneOf(key, "ctid", "xmin", "xmax", "cmin", "cmax", "tableoid")
+	}
+	return key == "rowid"
+}
+
+// takesRow reports whether t.f may be the call f(t), as it may on Postgres.
+func (c *checker) takesRow(key string) bool {
+	return c.Dialect.Has(dialect.PostgresGrammar) && isOneOf(key, "row_to_json", "to_json", "to_jsonb", "json_agg", "jsonb_agg", "array_agg", "pg_typeof")
+}
+
 // lookupOutput finds a name from the select list, bare or as alias.name.
-func lookupOutput(s *scope, parts []syntax.Ident) meaning {
-	if s.outputs == nil {
+func (c *checker) lookupOutput(s *scope, parts []syntax.Ident) meaning {
+	if s.outputs == nil || !c.Dialect.Has(dialect.LateralAliases) {
 		return meaning{}
 	}
 	part := 0
 	if len(parts) > 1 && parts[0].Key() == "alias" {
 		part = 1
 	}
-	if i := s.outputs.find(parts[part].Key()); i >= 0 && (part+1 == len(parts) || !s.outputs.Columns[i].Type.IsFlat()) {
-		return meaning{certainty: present, column: s.outputs.Columns[i], part: part}
+	if i := s.outputs.lookup(c.ref(parts[part].Name)); i >= 0 && (part+1 == len(parts) || !s.outputs.Columns[i].Type.IsFlat()) {
+		return meaning{certainty: present, column: s.outputs.Columns[i], part: part, output: i + 1, owner: s}
 	}
 	return meaning{}
 }
 
-// lookupRow finds a relation used as a struct of its columns, or a table's rowid.
+// lookupRow finds a relation used as a struct of its columns, or a table's system column.
 func (c *checker) lookupRow(s *scope, parts []syntax.Ident) meaning {
 	last := len(parts) - 1
 	for _, r := range s.relations {
+		column := NewColumn(parts[last].Name, nil, false)
 		switch {
-		case last == 0 && r.input != nil && parts[0].Key() == "rowid":
-			return meaning{certainty: present, column: NewColumn(parts[0].Name, c.types.Basic(types.BasicBigInt), false)}
-		case r.answersTo(parts):
-			return meaning{certainty: present, column: NewColumn(parts[last].Name, c.rowType(r.schema), false), part: last}
+		case last == 0 && r.input != nil && c.isSystemColumn(column.key):
+			if column.key == "rowid" {
+				column.Type = c.types.Basic(types.BasicBigInt)
+			}
+		case !r.answersTo(parts):
+			continue
+		case r.plain && c.Dialect.Has(dialect.PostgresGrammar):
+			column.Type, column.node = r.schema.Columns[0].Type, r.schema.Columns[0].node
+		default:
+			column.Type, column.node = c.rowType(r), c.node(column.Name, parts[last].Span, Expression)
+			column.node.takesAll(Value, r.schema)
 		}
+		return meaning{certainty: present, column: column, part: last}
 	}
 	return meaning{}
 }
 
-func (c *checker) rowType(schema *Schema) *types.Type {
-	if schema.Open {
+func (c *checker) rowType(r *relation) *types.Type {
+	schema := r.schema
+	// On Postgres a table's row has a type of its own, named after it.
+	if schema.Open || r.input != nil && c.Dialect.Has(dialect.PostgresGrammar) {
 		return nil
 	}
 	fields := make([]types.Field, len(schema.Columns))
@@ -156,6 +197,9 @@ func (c *checker) name(s *scope, name *syntax.Name) (column Column, found meanin
 	id := name.Parts[found.part]
 	switch {
 	case found.certainty == possible:
+		if unknown.node = c.guess(s, name.Parts, found); len(name.Parts) > 1 && (found.slot.relation == nil || id != last) {
+			unknown.node = c.node(last.Name, last.Span, Expression, unknown.node)
+		}
 		c.observeColumn(last, unknown)
 		return unknown, found, true
 	case found.rivals != nil:
@@ -165,16 +209,36 @@ func (c *checker) name(s *scope, name *syntax.Name) (column Column, found meanin
 	if column = found.column; column.key != id.Key() {
 		column = column.named(id.Name) // by its second key
 	}
+	c.noteUse(s, name, found)
 	c.observeColumn(id, column)
 	for _, field := range name.Parts[found.part+1:] {
 		if column.Type.Kind() == types.StructKind && column.Type.Field(field.Name) == nil {
 			c.missingField(field, column)
 			return unknown, found, false
 		}
-		column = NewColumn(field.Name, column.Type.Field(field.Name), false)
+		whole := column
+		column = NewColumn(field.Name, whole.Type.Field(field.Name), false)
+		column.node = c.node(field.Name, field.Span, Expression, whole.node)
 		c.observeColumn(field, column)
 	}
 	return column, found, true
+}
+
+// noteUse records what follows from a name for the column, table and scope that it belongs to.
+func (c *checker) noteUse(s *scope, name *syntax.Name, found meaning) {
+	found.column.node.mention()
+	if from := found.column.From; from != nil {
+		from.Named = true
+	}
+	switch owner := found.scope; {
+	case found.output > 0 && found.owner == s.selecting():
+		c.placeOutput(found.owner, found.output-1, name.Span)
+	case owner != nil && owner != s.selecting():
+		if owner.correlated == nil {
+			owner.correlated = map[*syntax.Name]slot{}
+		}
+		owner.correlated[name] = found.slot
+	}
 }
 
 func (c *checker) observeQualifier(qualifier []syntax.Ident, r *relation) {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -22,9 +23,12 @@ type Column struct {
 	// unnamed marks an expression without an alias. The engine names it in its
 	// own way, which Name, the text as written, only approximates.
 	unnamed bool
+	// starred marks a table's column that only a * has passed on.
+	starred bool
 	key     string
 	// place is the select item that last gave the column.
 	place text.Span
+	node  *Node
 }
 
 // NewColumn returns a column of a source table.
@@ -47,10 +51,33 @@ type Schema struct {
 	// Open is true when there may be other columns, before or after these.
 	Open bool
 
-	// doubt is a source that a * copied its columns from, if that source's
-	// schema is not trusted: the real table may have more.
-	doubt *Input
+	beyond
 	index map[string]int // the first column of each key, once there are many
+}
+
+// beyond is what a * carries along about columns that a schema does not list.
+type beyond struct {
+	// doubt is a source whose schema is not trusted: the real table may have more.
+	doubt *Input
+	blind *BlindStar
+	// unlisted holds where the columns of an open schema come from.
+	unlisted []*Node
+}
+
+// BlindStar is a * over a table whose columns are not known.
+type BlindStar struct {
+	text.Span
+	// Table is "" for a file or a function.
+	Table string
+}
+
+func (b *beyond) absorb(other beyond) {
+	b.doubt, b.blind = cmp.Or(b.doubt, other.doubt), cmp.Or(b.blind, other.blind)
+	for _, n := range other.unlisted {
+		if !slices.Contains(b.unlisted, n) {
+			b.unlisted = appendNode(b.unlisted, n)
+		}
+	}
 }
 
 // Unknown is the schema of a relation that nothing is known of.
@@ -97,6 +124,32 @@ func (s *Schema) find(key string) int {
 	return -1
 }
 
+// lookup returns the index of the first column that a name means, or -1.
+func (s *Schema) lookup(name ref) int { return s.lookupFrom(s.find(name.key), name) }
+
+func (s *Schema) lookupFrom(i int, name ref) int {
+	for ; i >= 0 && i < len(s.Columns); i++ {
+		if column := &s.Columns[i]; column.key == name.key && (name.exact == "" || column.Name == name.exact) {
+			return i
+		}
+	}
+	return -1
+}
+
+// Repeats returns the indexes of the columns whose names an earlier one has.
+func (s *Schema) Repeats(d *dialect.Dialect) (repeats []int) {
+	for i, column := range s.Columns {
+		name := ref{key: column.key}
+		if d.Has(dialect.CaseSensitive) {
+			name.exact = column.Name
+		}
+		if s.lookup(name) != i {
+			repeats = append(repeats, i)
+		}
+	}
+	return repeats
+}
+
 // Has reports whether a column of this name is listed.
 func (s *Schema) Has(name string) bool { return s.find(dialect.Fold(name)) >= 0 }
 
@@ -114,7 +167,7 @@ func (s *Schema) Equal(other *Schema) bool {
 
 // mapped returns a copy with each column changed.
 func (s *Schema) mapped(change func(i int, column Column) Column) *Schema {
-	changed := &Schema{Columns: make([]Column, 0, len(s.Columns)), Open: s.Open, doubt: s.doubt}
+	changed := &Schema{Columns: make([]Column, 0, len(s.Columns)), Open: s.Open, beyond: s.beyond}
 	for i, column := range s.Columns {
 		changed.add(change(i, column))
 	}
@@ -139,6 +192,9 @@ func (s *Schema) AsTable() *Schema {
 }
 
 func (s *Schema) hasRepeats() bool {
+	if s.index != nil {
+		return len(s.index) < len(s.Columns)
+	}
 	for i := range s.Columns {
 		if s.find(s.Columns[i].key) != i {
 			return true
@@ -150,7 +206,7 @@ func (s *Schema) hasRepeats() bool {
 // Extended returns a copy with more columns after these.
 func (s *Schema) Extended(columns ...Column) *Schema {
 	extended := NewSchema(slices.Concat(s.Columns, columns))
-	extended.Open = s.Open
+	extended.Open, extended.beyond = s.Open, s.beyond
 	return extended
 }
 

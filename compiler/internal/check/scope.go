@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"rockygo/compiler/internal/syntax"
+	"rockygo/internal/text"
 )
 
 // relation is one item of a FROM clause, as that clause sees it.
 type relation struct {
 	name   string // the alias, or the table's own name; "" for neither
-	key    string
+	ref    ref
 	schema *Schema
 	// kind and origin describe it in messages, as in: CTE `paid`.
 	kind, origin string
@@ -20,6 +21,11 @@ type relation struct {
 	read  *syntax.Table
 	input *Input
 
+	// plain is true for a function that gives values rather than rows, and fields for a struct's fields.
+	plain, fields bool
+	// hidden is true if only a qualified name or * can reach its columns.
+	hidden bool
+
 	// optional is true on the side of an outer join that may be all NULL.
 	optional bool
 	// misjoined is true if its USING list has a mistake, so nobody knows which columns are merged.
@@ -28,6 +34,8 @@ type relation struct {
 	proven map[int]bool
 	// merged holds the columns that USING or NATURAL has joined into one.
 	merged map[int]*merger
+	// leading holds the mergers of the joins that start here, where * lists those first.
+	leading []*merger
 }
 
 // merger is the one column that a bare name means after USING.
@@ -44,12 +52,25 @@ type slot struct {
 	merger   *merger
 }
 
-// find returns the index of the column that answers to a key, or -1.
-func (r *relation) find(key string) int {
-	if i := r.schema.find(key); i >= 0 || key == "" || key != r.firstAlso {
+// find returns the index of the column that answers to a name, or -1.
+func (r *relation) find(name ref) int {
+	if i := r.schema.lookup(name); i >= 0 || name.key == "" || name.key != r.firstAlso {
 		return i
 	}
 	return 0
+}
+
+// beyond returns what a * at some place takes from the relation besides its columns.
+func (r *relation) beyond(star text.Span) beyond {
+	taken := r.schema.beyond
+	switch taken.doubt = r.doubt(); {
+	case !r.schema.Open:
+	case r.input != nil && !r.input.Model:
+		taken.blind = &BlindStar{star, r.input.Name}
+	case r.kind == "file", r.kind == "function":
+		taken.blind = &BlindStar{Span: star}
+	}
+	return taken
 }
 
 // bare returns what column i means when it is not qualified.
@@ -92,8 +113,21 @@ func makeOptional(relations []*relation) {
 type scope struct {
 	outer     *scope
 	relations []*relation
-	// outputs is the select list so far, whose names later expressions may use.
+	// siblings is true if the relations are those to the left in a FROM.
+	siblings bool
+	// body is set for a SELECT. outputs is its list so far, whose names later
+	// expressions may use, and items says what made each.
+	body    *syntax.Select
 	outputs *Schema
+	items   []selected
+	clause  clause
+	// aggregates, windows and unnests hold the places of such calls, innermost first.
+	aggregates, windows, unnests []text.Span
+	windowNodes                  map[string]*Node
+	// aliased holds the offsets of the names that mean an output rather than a column.
+	aliased map[uint32]bool
+	// correlated holds the names by which subqueries use its columns.
+	correlated map[*syntax.Name]slot
 	// params holds the parameters of a lambda or macro, by key.
 	params map[string]value
 	// grouped is true when every aggregate sees at least one row.
@@ -106,10 +140,10 @@ type scope struct {
 
 // find returns the columns that a bare name could mean: none, one, or an
 // ambiguity. A merged column wins over any that is not.
-func find(relations []*relation, key string) (first slot, others []slot) {
+func find(relations []*relation, name ref) (first slot, others []slot) {
 	for _, r := range relations {
-		i := r.find(key)
-		if i < 0 {
+		i := r.find(name)
+		if i < 0 || r.hidden {
 			continue
 		}
 		switch next := r.bare(i); {
@@ -130,8 +164,11 @@ func mayHide(relations []*relation, key string) bool {
 // an alias also answers to its schema and catalog.
 func (r *relation) answersTo(qualifier []syntax.Ident) bool {
 	last := len(qualifier) - 1
-	if key := qualifier[last].Key(); r.key != key {
-		return r.key == "" && last == 0 && strings.HasPrefix(key, "unnamed_subquery") // DuckDB's own name for it
+	if key := qualifier[last].Key(); r.ref.key != key {
+		return r.name == "" && last == 0 && strings.HasPrefix(key, "unnamed_subquery") // DuckDB's own name for it
+	}
+	if r.ref.exact != "" && r.ref.exact != qualifier[last].Name {
+		return false
 	}
 	if last == 0 {
 		return true
@@ -152,18 +189,26 @@ func (s *scope) column(at slot) Column {
 	return column
 }
 
-// columnAt returns the nth column of FROM, counted from 1, if that is known.
-func (s *scope) columnAt(n int) (_ Column, known bool) {
+// slotAt returns the nth column of FROM, counted from 1, or the zero slot if that is not known.
+func (s *scope) slotAt(n int) slot {
 	for _, r := range s.relations {
 		if n < 1 || r.schema.Open {
 			break
 		}
 		if n <= len(r.schema.Columns) {
-			return s.column(slot{relation: r, index: n - 1}), true
+			return slot{relation: r, index: n - 1}
 		}
 		n -= len(r.schema.Columns)
 	}
-	return Column{}, false
+	return slot{}
+}
+
+// keys returns the expressions of a SELECT's GROUP BY.
+func (s *scope) keys() []syntax.Expr {
+	if s.body.GroupBy == nil {
+		return nil
+	}
+	return s.body.GroupBy.Keys
 }
 
 // selecting returns the nearest scope that is not a lambda's or a macro's.

@@ -1,44 +1,115 @@
 package check
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
 
+	"rockygo/compiler/internal/diag"
 	"rockygo/compiler/internal/syntax"
+	"rockygo/internal/dialect"
+	"rockygo/internal/text"
 )
 
 // selectBody checks a SELECT and the ORDER BY that follows it. The select list
 // goes first, since every other clause may use its aliases.
 func (c *checker) selectBody(body *syntax.Select, orderBy []syntax.Expr, outer *scope) *Schema {
 	output := &Schema{Columns: make([]Column, 0, len(body.Items))}
-	s := &scope{outer: outer, relations: c.from(body.From, outer), outputs: output}
+	s := &scope{outer: outer, relations: c.from(body.From, outer), body: body, outputs: output, items: make([]selected, 0, len(body.Items))}
+	misnamed := c.misnamed
 	proven := c.prove(s, body.Where)
 	c.group(s, body)
-	for _, item := range body.Items {
-		c.item(s, item)
+	c.selectList(s)
+	if body.Distinct && body.DistinctOn == nil {
+		c.rows.takesAll(Group, output)
 	}
-	if s.subtotals && !c.allColumns(s, body.GroupBy.Keys) {
-		onlyCountsAreCertain(output, body.Items)
-	}
-
-	for _, key := range slices.Concat(body.DistinctOn, orderBy) {
-		c.sortKey(s, key)
-	}
-	for _, window := range body.Windows {
-		// The engine binds a named window only where it is used.
-		if c.tree.UsedWindows[window.Name.Key()] {
-			c.window(s, window)
-		}
-	}
-	c.exprs(s, body.Having, body.Qualify)
-	if s.subtotals = false; body.GroupBy != nil {
-		c.exprs(s, body.GroupBy.Keys...)
+	c.afterGrouping(s, orderBy)
+	s.subtotals = false
+	keys, known := c.groupKeys(s)
+	if (body.GroupBy != nil || body.Having != nil || s.aggregates != nil) && known && c.misnamed == misnamed && !c.silent() {
+		c.checkGrouping(s, keys, orderBy)
 	}
 	// Inside the filter, what it proves does not hold yet.
 	for _, at := range proven {
 		at.setNotNull(false)
 	}
-	c.exprs(s, body.Where)
+	c.filter(c.enter(s, inWhere), body.Where)
 	return output
+}
+
+// afterGrouping checks the clauses that see the groups rather than the rows.
+func (c *checker) afterGrouping(s *scope, orderBy []syntax.Expr) {
+	body := s.body
+	if body.Having != nil {
+		c.preferAliases(s, body.Having)
+		c.condition(c.enter(s, inHaving), body.Having)
+	}
+	if body.Qualify != nil {
+		c.filter(c.enter(s, inQualify), body.Qualify)
+		if s.windows == nil && c.Dialect.Exact && !c.callsUnknown(body) {
+			c.report(diag.MisplacedCall, body.Qualify.Pos(), "`QUALIFY` filters on window functions, and this query has none", "use `WHERE` or `HAVING`")
+		}
+	}
+	c.enter(s, inOrderBy)
+	for _, key := range orderBy {
+		c.sortKey(s, key)
+	}
+	c.sink.role = Group
+	for _, key := range body.DistinctOn {
+		c.sortKey(s, key)
+	}
+	for _, window := range body.Windows {
+		if c.sink = (sink{node: c.windowNode(s, window.Name)}); c.binds(window) {
+			c.window(s, window)
+		}
+	}
+}
+
+// binds reports whether the engine looks into a named window.
+func (c *checker) binds(window *syntax.Window) bool {
+	return !c.Dialect.Has(dialect.LazyBinding) || c.tree.UsedWindows[window.Name.Key()]
+}
+
+// callsUnknown reports whether a query calls a function that may be a macro, and so hold anything.
+func (c *checker) callsUnknown(root syntax.Node) (calls bool) {
+	syntax.Walk(root, func(n syntax.Node) bool {
+		call, ok := n.(*syntax.Call)
+		calls = calls || ok && c.kindOf(call) == unknownCall
+		return !calls
+	})
+	return calls
+}
+
+// filter checks a condition, once for each column if it holds COLUMNS.
+func (c *checker) filter(s *scope, condition syntax.Expr) {
+	if condition != nil {
+		c.eachColumn(condition, func() { c.condition(s, condition) })
+	}
+}
+
+// preferAliases finds the names in HAVING that mean an output although a column
+// has them too, as in SELECT sum(n) AS n … HAVING n > 1: those that are neither keys nor aggregated.
+func (c *checker) preferAliases(s *scope, having syntax.Expr) {
+	if !c.Dialect.Has(dialect.LateralAliases) {
+		return
+	}
+	syntax.Walk(having, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Call:
+			return c.kindOf(n) != aggregateCall
+		case *syntax.Name:
+			at := c.ownColumn(s, n)
+			if len(n.Parts) == 1 && at.relation != nil && s.outputs.lookup(c.ref(n.Parts[0].Name)) >= 0 &&
+				!slices.ContainsFunc(s.keys(), func(key syntax.Expr) bool { return c.ownColumn(s, key) == at }) {
+				if s.aliased == nil {
+					s.aliased = map[uint32]bool{}
+				}
+				s.aliased[n.Start] = true
+			}
+		}
+		_, nested := n.(*syntax.Subquery)
+		return !nested
+	})
 }
 
 func (c *checker) group(s *scope, body *syntax.Select) {
@@ -53,133 +124,130 @@ func (c *checker) group(s *scope, body *syntax.Select) {
 	}
 }
 
-// ownColumn returns the column of this scope's FROM that x is, or the zero slot.
-func (c *checker) ownColumn(s *scope, x syntax.Expr) slot {
-	if name, ok := x.(*syntax.Name); ok {
-		if found := c.lookupIn(s, name.Parts); found.scope == s && found.rivals == nil && found.part == len(name.Parts)-1 {
-			return found.slot
+// groupKeys checks GROUP BY, and returns what each key stands for. known is false if that is in doubt.
+func (c *checker) groupKeys(s *scope) (keys []selected, known bool) {
+	grouping := s.body.GroupBy
+	if grouping == nil {
+		return nil, true
+	}
+	c.enter(s, inGroupBy)
+	if grouping.All {
+		for i, item := range s.items {
+			if !item.aggregated && !item.windowed {
+				c.use(s.outputs.Columns[i].node)
+			}
+		}
+		c.rows.takesAll(Group, &Schema{beyond: s.outputs.beyond})
+		return nil, false
+	}
+	known = true
+	for _, key := range grouping.Keys {
+		i, sure := c.groupKey(s, key)
+		if known = known && sure; i < 0 {
+			keys = append(keys, selected{x: key})
+		} else {
+			keys, known = append(keys, s.items[i]), known && !s.items[i].aggregated && !s.items[i].windowed
 		}
 	}
-	return slot{}
+	return keys, known
 }
 
-func (c *checker) allColumns(s *scope, list []syntax.Expr) bool {
-	return !slices.ContainsFunc(list, func(x syntax.Expr) bool { return c.ownColumn(s, x).relation == nil })
-}
-
-// onlyCountsAreCertain handles grouping sets whose keys are expressions: any
-// part of any item could be a key, and so be NULL in a subtotal. A count cannot.
-func onlyCountsAreCertain(output *Schema, items []syntax.Item) {
-	aligned := len(items) == len(output.Columns)
-	for i := range output.Columns {
-		var call *syntax.Call
-		if aligned {
-			call, _ = items[i].X.(*syntax.Call)
+// groupKey checks one key, and returns the index of the output that it is, or -1.
+func (c *checker) groupKey(s *scope, key syntax.Expr) (output int, sure bool) {
+	if n, ok := ordinal(key); ok {
+		output = c.numberedOutput(s, n, key.Pos(), diag.GroupPosition)
+		if output >= 0 {
+			c.placeOutput(s, output, key.Pos())
 		}
-		if call == nil || call.Function.Key() != "count" {
-			output.Columns[i].NotNull = false
-		}
+		return output, output >= 0
 	}
+	id, bare := bareName(key)
+	if output = -1; bare {
+		output = s.outputs.lookup(c.ref(id.Name))
+	}
+	// A column comes before an alias, though not on every warehouse.
+	if at, _ := find(s.relations, c.ref(id.Name)); output < 0 || at.relation != nil || mayHide(s.relations, id.Key()) {
+		c.expr(s, key)
+		return -1, output < 0 || c.Dialect.Exact || c.ownColumn(s, s.items[output].x) == at
+	}
+	c.useOutput(s, output, id)
+	c.placeOutput(s, output, id.Span)
+	return output, true
 }
 
-// item adds the columns of one select item to the scope's outputs.
-func (c *checker) item(s *scope, item syntax.Item) {
-	if star, ok := item.X.(*syntax.Star); ok && item.Alias.Name == "" {
-		c.star(s, star)
-		return
+// ordinal reads a key that is a whole number.
+func ordinal(key syntax.Expr) (int, bool) {
+	if collated, ok := key.(*syntax.Collate); ok {
+		key = collated.X
 	}
-	c.expands = false
-	var column Column
-	named := true
-	switch x := item.X.(type) {
-	case *syntax.Name:
-		column, _, named = c.name(s, x)
-	case *syntax.Position:
-		column, named = s.columnAt(x.Index)
+	literal, ok := key.(*syntax.Literal)
+	if !ok || literal.Kind != syntax.Number {
+		return 0, false
+	}
+	n, err := strconv.Atoi(literal.Value)
+	return n, err == nil
+}
+
+// numberedOutput returns the index of the output that a key counts to, or -1.
+func (c *checker) numberedOutput(s *scope, n int, at text.Span, code diag.Code) int {
+	switch count := len(s.outputs.Columns); {
+	case s.outputs.Open:
+		c.sink.node.takesAll(c.sink.role, s.outputs)
+	case n < 1 || n > count:
+		c.report(code, at, fmt.Sprintf("%s position %d is not in the select list", clauses[s.clause].name, n),
+			fmt.Sprintf("positions count from 1, and the query has %s", diag.Count(count, "column")))
 	default:
-		v := c.expr(s, item.X)
-		column = Column{Type: v.Type, NotNull: v.notNull}
-		if item.Alias.Name == "" && c.macros == 0 {
-			column = column.named(item.X.Pos().In(c.tree.Source))
-			column.unnamed = true
-		}
+		c.use(s.outputs.Columns[n-1].node)
+		return n - 1
 	}
-	if column.place = item.X.Pos(); item.Alias.Name != "" {
-		column = column.named(item.Alias.Name)
-		column.place = item.Alias.Span
-		c.observeColumn(item.Alias, column)
-	} else if !named {
-		// A misspelt column leaves the output's own name in doubt.
-		s.outputs.Open = true
-	}
-	if c.expands {
-		s.outputs.Open, column = true, untyped(0, column)
-	}
-	s.outputs.add(column)
+	return -1
+}
+
+func (c *checker) useOutput(s *scope, i int, id syntax.Ident) {
+	c.use(s.outputs.Columns[i].node)
+	c.observeColumn(id, s.outputs.Columns[i])
 }
 
 // sortKey checks a key of ORDER BY or DISTINCT ON, where a bare name is an output first.
 func (c *checker) sortKey(s *scope, key syntax.Expr) {
-	id, bare := bareName(key)
-	switch i := s.outputs.find(id.Key()); {
-	case bare && i >= 0:
-		c.observeColumn(id, s.outputs.Columns[i])
-	case bare && s.outputs.Open:
+	if c.sortsByOutput(s, key) {
+		return
+	}
+	if _, bare := bareName(key); bare && s.outputs.Open {
 		c.quietly(s, key)
-	default:
-		c.expr(s, key)
+	} else {
+		c.eachColumn(key, func() { c.expr(s, key) })
 	}
 }
 
-func (c *checker) window(s *scope, window *syntax.Window) {
-	c.exprs(s, window.PartitionBy...)
-	c.exprs(s, window.OrderBy...)
-	c.exprs(s, window.Bounds...)
-}
-
-// prove marks the columns that cannot be NULL where a condition is true, and
-// returns those that this is news for.
-func (c *checker) prove(s *scope, condition syntax.Expr) (proven []slot) {
-	for pending := []syntax.Expr{condition}; len(pending) > 0; {
-		next := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		if and, ok := next.(*syntax.Binary); ok && and.Op == "and" {
-			pending = append(pending, and.Left, and.Right)
-			continue
-		}
-		for _, x := range rejectsNullIn(next) {
-			if at := c.ownColumn(s, x); at.relation != nil && !at.column().NotNull {
-				at.setNotNull(true)
-				proven = append(proven, at)
-			}
-		}
+// sortsByOutput checks a sort key that is an output's number or name, and reports whether it is one.
+func (c *checker) sortsByOutput(s *scope, key syntax.Expr) bool {
+	n, numbered := ordinal(key)
+	if position, ok := key.(*syntax.Position); ok {
+		n, numbered = position.Index, true
 	}
-	return proven
-}
-
-// rejectsNullIn returns the operands that keep a condition from being true when they are NULL.
-func rejectsNullIn(condition syntax.Expr) [2]syntax.Expr {
-	switch x := condition.(type) {
-	case *syntax.Name:
-		return [2]syntax.Expr{x}
-	case *syntax.Binary:
-		if isComparison(x.Op) {
-			return [2]syntax.Expr{x.Left, x.Right}
-		}
-	case *syntax.Is:
-		if x.Not == (x.What == "null" || x.What == "unknown") {
-			return [2]syntax.Expr{x.X}
-		}
-	case *syntax.Predicate:
-		// NULL NOT IN (no rows) is true, so the list must be written out.
-		if x.Op == "between" || x.Op == "in" && len(x.Operands) > 0 && isLiteral(x.Operands[0]) {
-			return [2]syntax.Expr{x.X}
-		}
+	if numbered {
+		c.numberedOutput(s, n, key.Pos(), diag.SortPosition)
+		return true
 	}
-	return [2]syntax.Expr{}
+	if literal, ok := key.(*syntax.Literal); ok && c.Dialect.Exact && (literal.Kind == syntax.String || literal.Kind == syntax.Number) {
+		c.report(diag.SortPosition, key.Pos(), "sorting by the constant "+key.Pos().In(c.tree.Source)+" has no effect",
+			"write a column's name without single quotes, or its position")
+	}
+	id, bare := bareName(key)
+	if i := s.outputs.lookup(c.ref(id.Name)); bare && i >= 0 {
+		c.useOutput(s, i, id)
+		return true
+	}
+	return false
 }
 
-func isLiteral(x syntax.Expr) bool {
-	_, ok := x.(*syntax.Literal)
-	return ok
+func bareName(x syntax.Expr) (syntax.Ident, bool) {
+	if collated, ok := x.(*syntax.Collate); ok {
+		x = collated.X
+	}
+	if name, ok := x.(*syntax.Name); ok && len(name.Parts) == 1 {
+		return name.Parts[0], true
+	}
+	return syntax.Ident{}, false
 }

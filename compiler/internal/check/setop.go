@@ -1,11 +1,17 @@
 package check
 
 import (
+	"fmt"
+	"strings"
+
+	"rockygo/compiler/internal/diag"
 	"rockygo/compiler/internal/syntax"
+	"rockygo/internal/dialect"
+	"rockygo/internal/text"
 )
 
 func (c *checker) setOperation(op *syntax.SetOperation, orderBy []syntax.Expr, outer *scope, anchored func(*Schema)) *Schema {
-	before := len(c.findings)
+	before := c.misnamed
 	output := c.body(op.First, outer)
 	branches := []*Schema{output}
 	for i, branch := range op.Rest {
@@ -15,52 +21,108 @@ func (c *checker) setOperation(op *syntax.SetOperation, orderBy []syntax.Expr, o
 		}
 		right := c.body(branch.Body, outer)
 		branches = append(branches, right)
+		left := output
 		switch {
 		case !c.mayCopy(output):
 			output = Unknown
 		case branch.ByName:
-			output = c.combineByName(output, right)
+			output = c.combineByName(branch, left, right)
 		default:
-			output = c.combineByPosition(branch.Op, output, right)
+			output = c.combineByPosition(branch, left, right)
+		}
+		if branch.Op != "union" {
+			c.rows.takesAll(Filter, left)
+			c.rows.takesAll(Filter, right)
+		} else if !branch.All {
+			c.rows.takesAll(Group, output)
 		}
 	}
 	// A branch with a misspelt column may be the one that a sort key means.
-	if orderBy != nil && len(c.findings) == before {
+	if orderBy != nil && c.misnamed == before {
 		c.sortSet(op, orderBy, output, branches, outer)
 	}
 	return output
 }
 
-func (c *checker) combineByPosition(op string, left, right *Schema) *Schema {
-	if left.Open || right.Open || len(left.Columns) != len(right.Columns) {
-		return left.mapped(untyped)
+func (c *checker) combineByPosition(branch syntax.Branch, left, right *Schema) *Schema {
+	if !left.Open && !right.Open && len(left.Columns) == len(right.Columns) {
+		return left.mapped(func(i int, column Column) Column { return c.combine(branch, column, right.Columns[i]) })
 	}
-	return left.mapped(func(i int, column Column) Column { return c.combine(op, column, right.Columns[i]) })
+	if !left.Open && !right.Open {
+		c.unequalWidths(branch, left, right)
+	}
+	anything := c.blank()
+	if anything.takesAll(Value, right); anything != nil {
+		anything.guessed = true
+	}
+	output := left.mapped(func(i int, column Column) Column {
+		column.node = c.node(column.Name, column.place, Direct, column.node, anything)
+		return untyped(i, column)
+	})
+	if output.Open = output.Open || !right.Open; left.Open {
+		output.unlisted = appendNode(output.unlisted, anything)
+	}
+	return output
 }
 
-func (c *checker) combine(op string, left, right Column) Column {
-	left.Type, _ = c.types.Union(left.Type, right.Type)
-	left.From = nil
-	switch op {
+func (c *checker) unequalWidths(branch syntax.Branch, left, right *Schema) {
+	code, at := diag.BranchWidth, branch.Body.Pos()
+	if left.doubt != nil || right.doubt != nil {
+		code = diag.MaybeBranchWidth
+	}
+	if count := len(right.Columns); count > 0 && right.Columns[0].place.End > 0 {
+		at = text.Span{Start: right.Columns[0].place.Start, End: max(right.Columns[0].place.End, right.Columns[count-1].place.End)}
+	}
+	help := "select the same columns, in the same order, on both sides"
+	if branch.Op == "union" && !c.Dialect.Has(dialect.PostgresGrammar) {
+		help += ", or match them with `BY NAME`"
+	}
+	c.report(code, at, fmt.Sprintf("this side of `%s` has %s, and the other has %d",
+		strings.ToUpper(branch.Op), diag.Count(len(right.Columns), "column"), len(left.Columns)), help)
+}
+
+func (c *checker) combine(branch syntax.Branch, left, right Column) Column {
+	t, misfit := c.types.Union(left.Type, right.Type)
+	if misfit != nil {
+		at := right.place
+		if at.End == 0 {
+			at = branch.Body.Pos()
+		}
+		c.report(diag.BranchTypes, at, fmt.Sprintf("column `%s` is %s on this side of `%s` and %s on the other",
+			left.Name, right.Type, strings.ToUpper(branch.Op), left.Type), "check the order of the columns, or cast one of them")
+	}
+	if !branch.ByName {
+		// Dropping either would move the other columns along.
+		left.node.mention()
+		right.node.mention()
+	}
+	left.Type, left.From = t, nil
+	switch branch.Op {
 	case "union":
 		left.NotNull = left.NotNull && right.NotNull
 	case "intersect":
 		left.NotNull = left.NotNull || right.NotNull
+	default:
+		return left
 	}
+	left.node = c.node(left.Name, left.place, Direct, left.node, right.node)
 	return left
 }
 
 // combineByName matches columns by name; one that a side lacks is NULL there.
-func (c *checker) combineByName(left, right *Schema) *Schema {
+func (c *checker) combineByName(branch syntax.Branch, left, right *Schema) *Schema {
 	alone := func(i int, column Column, other *Schema) Column {
-		if other.Open {
-			return untyped(i, column)
+		if !other.Open {
+			return nullable(i, column)
 		}
-		return nullable(i, column)
+		if c.Trace {
+			column.node = c.node(column.Name, column.place, Direct, c.hidden([]*Node{column.node}, column.Name, &relation{schema: other})...)
+		}
+		return untyped(i, column)
 	}
 	output := left.mapped(func(i int, column Column) Column {
 		if j := right.find(column.key); j >= 0 {
-			return c.combine("union", column, right.Columns[j])
+			return c.combine(branch, column, right.Columns[j])
 		}
 		return alone(i, column, right)
 	})
@@ -69,36 +131,46 @@ func (c *checker) combineByName(left, right *Schema) *Schema {
 			output.add(alone(i, column, left))
 		}
 	}
-	if output.Open = left.Open || right.Open; output.doubt == nil {
-		output.doubt = right.doubt
-	}
+	output.Open = left.Open || right.Open
+	output.absorb(right.beyond)
 	return output
 }
 
 // sortSet checks the ORDER BY of a set operation. DuckDB takes a name from any
-// branch, and any expression that a branch selects, so only a name that no
-// branch mentions is certain to be wrong.
+// branch, and any expression that a branch selects, so there only a name that
+// no branch mentions is certain to be wrong.
 func (c *checker) sortSet(op *syntax.SetOperation, keys []syntax.Expr, output *Schema, branches []*Schema, outer *scope) {
-	s := &scope{outer: outer, relations: []*relation{{schema: output, kind: "set operation"}}}
-	selected := map[string]bool{}
-	selectedNames(op, selected)
-	open := false
-	for _, branch := range branches {
-		open = open || branch.Open
-		for _, column := range branch.Columns {
-			selected[column.key] = true
+	s := c.enter(&scope{outer: outer, outputs: output, relations: []*relation{{schema: output, kind: "set operation"}}}, inOrderBy)
+	mentioned, open := map[string]bool{}, false
+	if c.Dialect.Has(dialect.LateralAliases) {
+		selectedNames(op, mentioned)
+		for _, branch := range branches {
+			open = open || branch.Open
+			for _, column := range branch.Columns {
+				mentioned[column.key] = true
+			}
 		}
 	}
 	for _, key := range keys {
-		if name, ok := key.(*syntax.Name); ok && !open && !selected[name.Parts[len(name.Parts)-1].Key()] {
-			c.missingColumn(name.Parts[len(name.Parts)-1], s.relations, nil)
-		} else {
-			c.quietly(s, key)
+		if c.sortsByOutput(s, key) {
+			continue
 		}
+		c.quietly(s, key)
+		c.rows.takesAll(Order, output)
+		syntax.Walk(key, func(n syntax.Node) bool {
+			if name, ok := n.(*syntax.Name); ok && !open && c.lookup(s, name.Parts).certainty == absent {
+				if last := name.Parts[len(name.Parts)-1]; !mentioned[last.Key()] {
+					c.missingColumn(last, s.relations, nil)
+				}
+			}
+			_, isLambda := n.(*syntax.Lambda)
+			_, isQuery := n.(*syntax.Subquery)
+			return !isLambda && !isQuery
+		})
 	}
 }
 
-// selectedNames collects the names that the branches of a body select or give.
+// selectedNames collects the names that the select lists of a body mention or give.
 func selectedNames(body syntax.Body, keys map[string]bool) {
 	switch body := body.(type) {
 	case *syntax.Query:
@@ -111,19 +183,12 @@ func selectedNames(body syntax.Body, keys map[string]bool) {
 	case *syntax.Select:
 		for _, item := range body.Items {
 			keys[item.Alias.Key()] = true
-			if name, ok := item.X.(*syntax.Name); ok {
-				keys[name.Parts[len(name.Parts)-1].Key()] = true
-			}
+			syntax.Walk(item.X, func(n syntax.Node) bool {
+				if name, ok := n.(*syntax.Name); ok {
+					keys[name.Parts[len(name.Parts)-1].Key()] = true
+				}
+				return true
+			})
 		}
 	}
-}
-
-func bareName(x syntax.Expr) (syntax.Ident, bool) {
-	if collated, ok := x.(*syntax.Collate); ok {
-		x = collated.X
-	}
-	if name, ok := x.(*syntax.Name); ok && len(name.Parts) == 1 {
-		return name.Parts[0], true
-	}
-	return syntax.Ident{}, false
 }

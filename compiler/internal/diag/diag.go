@@ -32,6 +32,26 @@ const (
 	BadSettings         Code = "E110"
 	DuplicateModel      Code = "E111"
 	UnknownDependency   Code = "E112"
+	KeyTypes            Code = "E001"
+	KeyTypesMeet        Code = "W001"
+	Ungrouped           Code = "E044"
+	MaybeUngrouped      Code = "W044"
+	AggregateInWhere    Code = "E065"
+	WindowInWhere       Code = "E066"
+	GroupPosition       Code = "E067"
+	BranchWidth         Code = "E071"
+	MaybeBranchWidth    Code = "W071"
+	BranchTypes         Code = "W072"
+	MisplacedCall       Code = "E103"
+	Width               Code = "E104"
+	SortPosition        Code = "E105"
+	NoColumns           Code = "E106"
+	BadJoin             Code = "E107"
+	RepeatedStoredName  Code = "E061"
+	UnclearOutput       Code = "W002"
+	StarOutput          Code = "I001"
+	UnknownTypes        Code = "I002"
+	NamedStar           Code = "P002"
 	Unsupported         Code = "W100"
 	Opaque              Code = "I100"
 )
@@ -67,4 +87,12 @@ func List(items []string, conjunction string) string {
 		return strings.Join(items, "")
 	}
 	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
+}
+
+// Count words a number of things, as in "1 column" or "2 columns".
+func Count(n int, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return fmt.Sprintf("%d %s", n, thing)
 }

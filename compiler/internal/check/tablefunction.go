@@ -1,0 +1,122 @@
+package check
+
+import (
+	"slices"
+
+	"rockygo/compiler/internal/diag"
+	"rockygo/compiler/internal/syntax"
+	"rockygo/compiler/internal/types"
+	"rockygo/internal/dialect"
+)
+
+// tableFunction gives the columns of a call in FROM. A function that the engine's
+// rules do not know, such as a file reader, has an open list.
+func (c *checker) tableFunction(function *syntax.TableFunction, outer *scope) *relation {
+	call := function.Call
+	if read := c.tableArgument(call); read != nil {
+		r := c.read(read)
+		r.read, r.origin = nil, call.Function.Name
+		return c.aliased(r, function.Alias)
+	}
+	r := &relation{kind: "function", origin: call.Function.Name}
+	r.schema, r.plain = c.functionColumns(function, outer)
+	for _, beside := range function.Beside {
+		more, _ := c.functionColumns(beside, outer)
+		r.schema, r.plain = r.schema.Extended(more.Columns...).Nullable(), false
+		r.schema.Open = r.schema.Open || more.Open
+		r.schema.absorb(more.beyond)
+	}
+	if alias := function.Alias; r.plain && alias.Name.Name != "" && alias.Columns == nil && r.schema.Columns[0].key == call.Function.Key() {
+		c.nameAfterAlias(r, function)
+	}
+	if function.Ordinality && !r.schema.Open {
+		r.schema.add(c.renamed(Column{Type: c.types.Basic(types.BasicBigInt), NotNull: true}, "ordinality", call.Function.Span))
+		r.plain = false
+	}
+	return c.aliased(r, function.Alias)
+}
+
+// nameAfterAlias names the one column of a function after the relation. On DuckDB it answers to both.
+func (c *checker) nameAfterAlias(r *relation, function *syntax.TableFunction) {
+	column, alias := r.schema.Columns[0], function.Alias.Name
+	if c.Dialect.Has(dialect.PostgresGrammar) {
+		r.schema = NewSchema([]Column{c.renamed(column, alias.Name, alias.Span)})
+	} else if function.Ordinality {
+		// Its name then depends on how it is selected.
+		r.schema = &Schema{Open: true, beyond: beyond{unlisted: appendNode(nil, column.node)}}
+	} else {
+		r.schema, r.firstAlso = NewSchema([]Column{c.renamed(column, alias.Name, alias.Span)}), column.key
+	}
+}
+
+// tableArgument returns the one table that query_table is given, or nil.
+func (c *checker) tableArgument(call *syntax.Call) *syntax.Table {
+	if call.Function.Key() != "query_table" || len(call.Args) != 1 {
+		return nil
+	}
+	if i := c.readAt(call.Args[0].X.Pos().Start); i >= 0 {
+		return c.tree.Reads[i]
+	}
+	return nil
+}
+
+// functionColumns checks one call. plain is true if it gives values rather than rows.
+func (c *checker) functionColumns(function *syntax.TableFunction, outer *scope) (_ *Schema, plain bool) {
+	call, name := function.Call, function.Call.Function.Key()
+	source := c.node("", call.Span, Expression)
+	c.rows.takes(Join, source)
+	c.sink = sink{node: source}
+	args := c.tableArguments(&scope{outer: outer, clause: inFrom}, call)
+	var fields []types.Field
+	for _, definition := range function.Definitions {
+		fields = append(fields, types.Field{Name: definition.Name.Name, Type: c.types.Of(definition.Type)})
+	}
+	if fields == nil && (len(call.Qualifier) == 0 || isOneOf(call.Qualifier[len(call.Qualifier)-1].Key(), "main", "system", "pg_catalog")) {
+		var misfit *types.Misfit
+		fields, misfit = c.types.Table(name, args)
+		c.misfit(call.Function.Span, "`"+call.Function.Name+"`", misfit, args...)
+	}
+	schema := &Schema{Open: fields == nil}
+	if schema.Open {
+		schema.unlisted = appendNode(nil, source)
+	}
+	plain = len(fields) == 1 && (fields[0].Name == name || c.Dialect.Has(dialect.PostgresGrammar) && function.Definitions == nil)
+	for _, field := range fields {
+		if field.Name == "" {
+			field.Name = call.Function.Name
+		}
+		column := NewColumn(field.Name, field.Type, name == "range" || name == "generate_series")
+		column.node = c.node(field.Name, call.Function.Span, Direct, source)
+		schema.add(column)
+	}
+	return schema, plain
+}
+
+// tableArguments checks the arguments of a call in FROM. Most of DuckDB's take a bare word as a string.
+func (c *checker) tableArguments(s *scope, call *syntax.Call) []types.Operand {
+	name := call.Function.Key()
+	if name == "query" && !c.Dialect.Has(dialect.PostgresGrammar) {
+		c.unfollowed = true
+		c.report(diag.Unsupported, call.Function.Span, "looking into the text of query() is not supported by this release",
+			"qualify the models that it reads, and list them in `depends_on`")
+	}
+	lateral := []string{"unnest", "range", "generate_series", "json_each", "json_tree"}
+	if c.Dialect.Has(dialect.PostgresGrammar) || c.Dialect.Exact && slices.Contains(lateral, name) {
+		return operands(c.arguments(s, call))
+	}
+	c.muted++
+	defer func() { c.muted-- }()
+	args := make([]types.Operand, len(call.Args))
+	for i, arg := range call.Args {
+		x := arg.X
+		// header = true is a named argument too.
+		if equation, ok := x.(*syntax.Binary); ok && equation.Op == "=" {
+			if id, bare := bareName(equation.Left); bare {
+				x, arg.Alias = equation.Right, id
+			}
+		}
+		args[i] = c.expr(s, x).Operand
+		args[i].Name = arg.Alias.Name
+	}
+	return args
+}
