@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"rockygo/compiler/internal/querygen"
 	"rockygo/internal/dialect"
 )
 
@@ -161,4 +162,21 @@ func postgresFunctionSweep(t *testing.T, o *postgresOracle) {
 		o.sweep(t, postgresCalls(function), clauses, &n)
 	}
 	n.require(t, 98, 95)
+}
+
+func postgresGeneratedQueries(t *testing.T, o *postgresOracle) {
+	for seed := range uint64(12) {
+		g := querygen.New(seed)
+		if _, err := o.conn.Exec(t.Context(), fmt.Sprintf("create schema seed%[1]d; set search_path = seed%[1]d; %s", seed, g.Script())); err != nil {
+			t.Fatal(err)
+		}
+		o.fixture = onPostgres(t, o.tables(t))
+		for range 100 {
+			query := g.Query()
+			// Some queries are beyond its planner, as a FULL JOIN on an inequality is, but it describes them all.
+			if !o.accepts(t, query) {
+				t.Errorf("seed %d: %s\n\tgot %s", seed, query, spell(o.result("subject").Columns()))
+			}
+		}
+	}
 }

@@ -28,6 +28,7 @@ func TestPostgres(t *testing.T) {
 		"OperatorsAgreeBothWays":        postgresOperatorSweep,
 		"CastsAgreeBothWays":            postgresCastSweep,
 		"FunctionsAgreeBothWays":        postgresFunctionSweep,
+		"GeneratedQueriesGetItsColumns": postgresGeneratedQueries,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newPostgresOracle(t, server)) })
 	}
