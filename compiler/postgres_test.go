@@ -3,6 +3,7 @@ package compiler
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -18,7 +19,11 @@ func TestPostgres(t *testing.T) {
 	t.Parallel()
 	server := pgtest.New(t)
 	setUp := strings.Join(statements(t, "testdata/postgres/library.sql"), ";\n") + ";" + postgresSamples + "; create extension pg_trgm"
-	if _, err := server.Connect(t).Exec(t.Context(), setUp); err != nil {
+	conn := server.Connect(t)
+	if version := conn.PgConn().ParameterStatus("server_version"); os.Getenv(pgtest.Variable) == "" && !strings.HasPrefix(version, "18.") {
+		t.Skipf("the queries are written for PostgreSQL 18, and %s was found", version)
+	}
+	if _, err := conn.Exec(t.Context(), setUp); err != nil {
 		t.Fatal(err)
 	}
 	for name, test := range map[string]func(*testing.T, *postgresOracle){

@@ -51,6 +51,9 @@ func (p *parser) call(start uint32, name []Ident) *Call {
 	if call.node = p.since(start); call.WithinGroup {
 		p.orderedSetRules(call)
 	}
+	if p.postgres {
+		p.postgresCallRules(call)
+	}
 	return call
 }
 

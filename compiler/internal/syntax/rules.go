@@ -110,3 +110,16 @@ func (p *parser) orderedSetRules(call *Call) {
 		p.breaks(call.Function.Span, name+" has the wrong number of arguments before WITHIN GROUP", "a percentile takes its fraction, and `mode` nothing")
 	}
 }
+
+func (p *parser) postgresCallRules(call *Call) {
+	switch at := call.Function.Span; {
+	case call.Over == nil:
+	case call.Distinct:
+		p.breaks(at, "Postgres has no DISTINCT in a window function", "aggregate in a subquery with GROUP BY, and join to it")
+	case call.OrderBy != nil:
+		p.breaks(at, "Postgres cannot order the arguments of a window function", "put ORDER BY inside OVER (…), or aggregate in a subquery")
+	}
+	if call.Function.Name == "count" && call.Args == nil && len(call.Qualifier) == 0 {
+		p.breaks(call.Span, "`count` needs an argument on Postgres", "write `count(*)`")
+	}
+}

@@ -74,5 +74,8 @@ E074 select sum(frames) over «w» from hives;
 E074 select sum(frames) over («w» partition by site) from hives window w as ();
 E074 select sum(frames) over («rows between 1 following and current row») from hives;
 E074 select sum(frames) over («range 1 preceding») from hives;
+E074 select «count»(distinct site) over () from hives;
+E074 select «string_agg»(site, ',' order by site) over () from hives;
+E074 select «count()» from hives;
 E074 select 1 fetch first row «with ties»;
 E074 «delete» from hives;

@@ -10,5 +10,6 @@ select * from hives where hive_id = any (array(select hive_id from queens)) and 
 select * from pg_catalog.pg_class c join pg_namespace n on n.oid = c.relnamespace where c.oid = 'hives'::regclass;
 select '@start_date' < site, taken_on > 'yesterday', taken_on < 'Jan 8 1999', grams > ' 12 ', 'on'::boolean, 'NaN'::numeric, 'PT1H'::interval from harvests;
 select similarity(site, 'a'), site % 'a', site <-> 'a' from hives;
+select 'hives'::regclass::oid in (1, 2), '1'::xid in (1);
 select json_array(select frames from hives), treat(1 as int), system_user;
 select 1 as a, 2 as a, (select 1 from (select 1 as b, 2 as b) s);

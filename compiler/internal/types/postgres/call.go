@@ -172,7 +172,7 @@ func (s system) Compare(op string, left, right types.Operand) *types.Misfit {
 		return nil
 	}
 	if op == "in" { // the whole list may meet in a wider type than this pair does
-		left, right = widened(left), widened(right)
+		left, right = widened(left, b), widened(right, a)
 	}
 	_, m := s.Call(op, []types.Operand{left, right})
 	isText := func(x types.Operand) bool {
@@ -190,8 +190,9 @@ func (s system) Compare(op string, left, right types.Operand) *types.Misfit {
 	return m
 }
 
-func widened(x types.Operand) types.Operand {
-	if isInteger(key(x.Type)) {
+// widened lets an integer be compared with a literal that has decimals.
+func widened(x types.Operand, other string) types.Operand {
+	if other == unknown && isInteger(key(x.Type)) {
 		x.Type = numeric
 	}
 	return x
