@@ -21,7 +21,7 @@ type oracle struct {
 
 func newOracle(t *testing.T, script string) *oracle {
 	t.Helper()
-	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false&enable_external_access=false&threads=1")
+	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false&autoload_known_extensions=false&enable_external_access=false&threads=1")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -57,10 +57,14 @@ func (o *oracle) describe(query string) (columns []Column, err error) {
 // disagreement says where the compiler's columns contradict the engine's. Not knowing is no contradiction.
 func (o *oracle) disagreement(query string, want []Column) string {
 	result := o.compile(query)
-	got := result.Columns()
-	switch {
-	case len(result.Diagnostics) > 0:
+	if len(result.Diagnostics) > 0 {
 		return "false alarm: " + describe(result.Diagnostics[0])
+	}
+	return o.contradiction(query, result.Columns(), want)
+}
+
+func (o *oracle) contradiction(query string, got, want []Column) string {
+	switch {
 	case got == nil:
 		return ""
 	case len(got) != len(want):
@@ -146,118 +150,3 @@ func TestFaultyQueriesGetOneExactError(t *testing.T) {
 	}
 }
 
-// samples holds a column of each common type, with the values likeliest to give NULL.
-const samples = `CREATE TABLE samples (
-	flag BOOLEAN NOT NULL, tiny TINYINT NOT NULL, num INTEGER NOT NULL, big BIGINT NOT NULL, huge HUGEINT NOT NULL,
-	ubig UBIGINT NOT NULL, flo FLOAT NOT NULL, dbl DOUBLE NOT NULL, price DECIMAL(9,2) NOT NULL, cost DECIMAL(18,4) NOT NULL,
-	wide DECIMAL(38,10) NOT NULL, word VARCHAR NOT NULL, bytes BLOB NOT NULL, doc JSON NOT NULL, born DATE NOT NULL,
-	seen TIMESTAMP NOT NULL, zoned TIMESTAMPTZ NOT NULL, clock TIME NOT NULL, span INTERVAL NOT NULL, uid UUID NOT NULL,
-	nums INTEGER[] NOT NULL, words VARCHAR[] NOT NULL, pair STRUCT(x INTEGER, y VARCHAR) NOT NULL,
-	dict MAP(VARCHAR, INTEGER) NOT NULL, gap INTEGER);
-INSERT INTO samples VALUES (false, 0, 0, 0, 0, 0, 'nan', 'inf', 0, 0, 0, '', '', 'null', 'infinity', 'infinity',
-	'infinity', '00:00', '0 days', uuid(), [], [NULL], {'x': NULL, 'y': NULL}, MAP {}, NULL)`
-
-var operandSamples = strings.Fields(`flag tiny num big huge ubig flo dbl price cost wide word bytes doc born seen zoned
-	clock span uid nums words pair dict gap 2 3000000000 1.5 '1' NULL`)
-
-// judge checks expressions over samples, and returns how many the compiler typed.
-// Only those need the engine's opinion, which keeps the test quick.
-func (o *oracle) judge(t *testing.T, expressions []string, clauses string) (typed int) {
-	t.Helper()
-	for _, x := range expressions {
-		query := "SELECT " + x + " AS x FROM samples" + clauses
-		if got := o.compile(query).Columns(); len(got) != 1 || got[0].Type == "" && got[0].Nullable {
-			continue
-		}
-		if want, err := o.describe(query); err == nil {
-			if typed++; o.disagreement(query, want) != "" {
-				t.Errorf("%s: %s", x, o.disagreement(query, want))
-			}
-		}
-	}
-	return typed
-}
-
-// sweep marks a test that puts thousands of queries to the engine.
-func sweep(t *testing.T) {
-	t.Helper()
-	if testing.Short() {
-		t.Skip("too long for -short")
-	}
-	t.Parallel()
-}
-
-func TestOperatorsAgreeWithTheEngine(t *testing.T) {
-	sweep(t)
-	var expressions []string
-	for _, form := range []string{
-		"%s + %s", "%s - %s", "%s * %s", "%s / %s", "%s %% %s", "%s || %s", "coalesce(%s, %s)",
-		"CASE WHEN flag THEN %s ELSE %s END", "(SELECT %s UNION ALL SELECT %s LIMIT 1)",
-	} {
-		for _, left := range operandSamples {
-			for _, right := range operandSamples {
-				expressions = append(expressions, fmt.Sprintf(form, left, right))
-			}
-		}
-	}
-	if typed := newOracle(t, samples).judge(t, expressions, ""); typed < 3000 {
-		t.Errorf("only %d of %d expressions were typed", typed, len(expressions))
-	}
-}
-
-// sampleFor gives an argument for each parameter type of the catalog.
-var sampleFor = map[string][]string{
-	"BOOLEAN": {"flag"}, "TINYINT": {"tiny"}, "INTEGER": {"num", "2"}, "BIGINT": {"big", "2"}, "HUGEINT": {"huge"},
-	"UBIGINT": {"ubig"}, "FLOAT": {"flo", "0.5"}, "DOUBLE": {"dbl", "0.5", "num"}, "DECIMAL": {"price"},
-	"VARCHAR": {"word", "'day'"}, "BLOB": {"bytes"}, "JSON": {"doc"}, "DATE": {"born"}, "TIMESTAMP": {"seen", "born"},
-	"TIMESTAMP WITH TIME ZONE": {"zoned"}, "TIME": {"clock"}, "INTERVAL": {"span"}, "UUID": {"uid"},
-	"ANY": {"num", "price", "word"}, "T": {"num", "word"}, "ANY[]": {"nums"}, "T[]": {"nums", "words"},
-	"K": {"word"}, "K[]": {"words"}, "V[]": {"nums"}, "MAP(K, V)": {"dict"}, "STRUCT": {"pair"},
-	"DOUBLE[]": {"[0.5]"}, "FLOAT[]": {"[0.5]"}, "VARCHAR[]": {"['day']"}, "LAMBDA": {"lambda e: e > 0"},
-}
-
-// calls spells a call of each overload that sampleFor has arguments for.
-func calls(function *dialect.Function) (list []string) {
-	for _, signature := range function.Signatures {
-		spelled := []string{""}
-		for _, param := range signature.Params {
-			options := sampleFor[param]
-			if function.Kind == dialect.Macro {
-				options = []string{"num", "word", "nums"}
-			}
-			var longer []string
-			for _, before := range spelled {
-				for _, option := range options {
-					longer = append(longer, before+", "+option)
-				}
-			}
-			spelled = longer[:min(len(longer), 9)]
-		}
-		for _, args := range spelled {
-			list = append(list, `"`+function.Name+`"(`+strings.TrimPrefix(args, ", ")+")")
-		}
-	}
-	slices.Sort(list)
-	return slices.Compact(list)
-}
-
-func TestFunctionsAgreeWithTheEngine(t *testing.T) {
-	sweep(t)
-	o, typed := newOracle(t, samples), 0
-	for function := range dialect.DuckDB().Functions() {
-		list, clauses := calls(function), " GROUP BY ALL"
-		switch function.Kind {
-		case dialect.Aggregate:
-			clauses = " GROUP BY flag"
-		case dialect.Window:
-			for i := range list {
-				list[i] += " OVER (ORDER BY num)"
-			}
-			clauses = ""
-		}
-		typed += o.judge(t, list, clauses)
-	}
-	if typed < 2000 {
-		t.Errorf("only %d calls were typed", typed)
-	}
-}

@@ -3,7 +3,6 @@ package check
 import (
 	"slices"
 
-	"rockygo/compiler/internal/diag"
 	"rockygo/compiler/internal/syntax"
 	"rockygo/compiler/internal/types"
 	"rockygo/internal/dialect"
@@ -14,31 +13,33 @@ func (c *checker) call(s *scope, call *syntax.Call) value {
 	if v, ok := c.expansion(s, call); ok {
 		return v
 	}
-	name := call.Function.Key()
+	name := c.Dialect.Key(call.Function.Name)
 	receiver, builtIn := c.receiver(s, call)
+	// A project's own function hides a built-in, and may leave an argument unused.
+	if builtIn = builtIn && !c.Functions.defines(name); !builtIn {
+		c.calls.optional++
+		defer func() { c.calls.optional-- }()
+	}
 	args, counted := c.argumentsAfter(s, call, receiver)
 	for _, key := range c.aggregateClauses(s, call) {
 		if key.Sorted = true; call.WithinGroup {
 			args = append(args, key)
 		}
 	}
-	function := c.Dialect.Function(name)
-	switch {
-	case !builtIn, !counted:
+	if !builtIn || !counted {
 		return value{}
-	case function != nil && function.Kind == dialect.Macro:
-		v := c.macro(function, args)
-		return c.typed(v.Type, v.notNull && call.Over == nil && call.Filter == nil)
+	}
+	if function := c.Dialect.Function(name); function != nil && function.Kind == dialect.Macro {
+		return c.macro(call, function, args)
 	}
 	given := operands(args)
 	t, m := c.types.Call(name, given)
-	if m != nil {
-		c.refuseCall(call, function, m, given)
+	if c.refuseCall(call, m, given); m.Refuses() {
 		return value{}
 	}
 	rule := c.types.Nulls(name, given)
 	if rule == types.NullIfEmpty {
-		return c.typed(t, seesRows(s, call) && noneNull(args))
+		return c.typed(t, c.seesRows(s, call) && noneNull(args))
 	}
 	return c.typed(t, certain(rule, args))
 }
@@ -59,30 +60,15 @@ func certain(rule types.NullRule, args []value) bool {
 }
 
 // seesRows reports whether an aggregate is certain to be given a row.
-func seesRows(s *scope, call *syntax.Call) bool {
+func (c *checker) seesRows(s *scope, call *syntax.Call) bool {
 	selecting := s.selecting()
 	return selecting != nil && selecting.grouped && call.Over == nil && call.Filter == nil
-}
-
-func (c *checker) refuseCall(call *syntax.Call, function *dialect.Function, m *types.Misfit, given []types.Operand) {
-	at, code := call.Function.Span, misfitCode(m.Kind)
-	if at.Start == at.End {
-		at = call.Pos() // other syntax stands for the call
-	}
-	if m.Kind == types.WrongType && function != nil && function.Kind == dialect.Aggregate {
-		code = diag.AggregateType
-	}
-	c.refuse(code, at, usualWording("`"+call.Function.Name+"`", m.Kind, given), m)
 }
 
 // receiver reads a call's qualifier. In column.f(x) it is the first argument;
 // otherwise it is a schema, and only the engine's own schemas hold built-ins.
 func (c *checker) receiver(s *scope, call *syntax.Call) (args []value, builtIn bool) {
-	if len(call.Qualifier) == 0 {
-		return nil, true
-	}
-	switch call.Qualifier[len(call.Qualifier)-1].Key() {
-	case "main", "system", "pg_catalog":
+	if len(call.Qualifier) == 0 || isSystemSchema(call.Qualifier) {
 		return nil, true
 	}
 	if !c.Dialect.Has(dialect.DottedFields) {
@@ -129,7 +115,7 @@ func (c *checker) argumentsAfter(s *scope, call *syntax.Call, args []value) (_ [
 			v = c.expr(s, x)
 		case *syntax.Name:
 			v = c.nameArgument(s, call, x)
-			v.Varies = v.Varies || len(args) > 0 && c.lookup(s, x.Parts).scope != nil
+			v.Varies = v.Varies || mayNeedConstant(call, len(args)) && c.lookup(s, x.Parts).scope != nil
 		default:
 			v = c.expr(s, x)
 		}
@@ -157,14 +143,27 @@ func (c *checker) spread(s *scope, call *syntax.Call) (args []value, known, is b
 	return args, known, is
 }
 
-// nameArgument checks a name passed to a function. A warehouse whose functions
-// are not known may take bare words there, as in DATEADD(day, 1, d).
+// mayNeedConstant spares the commonest argument, a call's only one, a second look-up.
+func mayNeedConstant(call *syntax.Call, place int) bool { return place > 0 || len(call.Args) > 1 }
+
+// nameArgument checks a name passed to a function. One that is not known may
+// take bare words there, as in DATEADD(day, 1, d).
 func (c *checker) nameArgument(s *scope, call *syntax.Call, name *syntax.Name) value {
-	if !c.Dialect.Exact && len(name.Parts) == 1 && !takesOnlyValues(call.Function.Key()) {
+	function := call.Function.Key()
+	mayBeWord := !c.Dialect.Exact || isUnitOfTime(name.Parts[0].Key()) && c.Dialect.Function(function) == nil
+	if mayBeWord && len(name.Parts) == 1 && !takesOnlyValues(function) {
 		c.muted++
 		defer func() { c.muted-- }()
 	}
 	return c.expr(s, name)
+}
+
+func isUnitOfTime(word string) bool {
+	switch word {
+	case "year", "quarter", "month", "week", "day", "hour", "minute", "second":
+		return true
+	}
+	return false
 }
 
 func takesOnlyValues(function string) bool {

@@ -91,33 +91,17 @@ func (c *checker) evaluate(s *scope, x syntax.Expr) value {
 func (c *checker) cast(s *scope, x *syntax.Cast) value {
 	from, to := c.expr(s, x.X), c.types.Of(x.Type)
 	safe, m := c.types.Cast(from.Operand, to)
-	if m != nil && !(x.Try && m.Kind == types.Futile) {
+	// INTERVAL 5 DAY is no cast, but the sum of that many days.
+	if m != nil && x.Unit == "" && (!x.Try || m.Kind != types.Futile) {
 		code := misfitCode(m.Kind)
 		if m.Kind == types.Futile && from.notNull {
 			code = misfitCode(types.WrongType)
 		}
 		c.refuse(code, x.Pos(), "there is no cast from "+from.Type.String()+" to "+to.String(), m)
 	}
+	// Where types are not known, a literal is still no NULL.
 	_, written := x.X.(*syntax.Literal)
-	return c.typed(to, from.notNull && (safe || written) && !x.Try)
-}
-
-func (c *checker) caseExpr(s *scope, x *syntax.Case) value {
-	subject := c.expr(s, x.Operand)
-	// Engines start from the ELSE branch, and the order matters among literals.
-	results := make([]value, 1, 1+len(x.Thens))
-	if results[0] = c.typed(c.types.Basic(types.BasicNull), false); x.Else != nil {
-		results[0] = c.expr(s, x.Else)
-	}
-	for i, when := range x.Whens {
-		if x.Operand == nil {
-			c.condition(s, when)
-		} else {
-			c.compare(when.Pos(), "=", subject, c.expr(s, when))
-		}
-		results = append(results, c.expr(s, x.Thens[i]))
-	}
-	return c.meet(x.Pos(), "`CASE`", results)
+	return c.typed(to, from.notNull && (safe || written && (to == nil || x.Unit != "")) && !x.Try)
 }
 
 func (c *checker) index(s *scope, x *syntax.Index) value {

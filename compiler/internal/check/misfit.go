@@ -15,13 +15,29 @@ import (
 // misfit reports the engine's refusal, if there is one. what names the
 // construct, as in "`range`", and given are the operands that it refuses.
 func (c *checker) misfit(at text.Span, what string, m *types.Misfit, given ...types.Operand) {
-	if m != nil {
-		c.refuse(misfitCode(m.Kind), at, usualWording(what, m.Kind, given), m)
+	if m == nil {
+		return
 	}
+	code := misfitCode(m.Kind)
+	if m.Kind == types.Doubtful && c.castsNoText() {
+		code = diag.ComparedWithNumber
+	}
+	c.refuse(code, at, usualWording(what, m.Kind, given), m)
+}
+
+// castsNoText reports whether the warehouse is known never to make a number of text or a date unasked.
+func (c *checker) castsNoText() bool {
+	return c.Dialect.Name == "bigquery" || c.Dialect.Name == "trino"
 }
 
 // refuse reports a misfit, in its own words and at its own place if it has them.
 func (c *checker) refuse(code diag.Code, at text.Span, message string, m *types.Misfit) {
+	if c.macros > 0 {
+		if c.calls.refused == nil && c.muted == 0 && m.Kind != types.NoSuchFunction {
+			c.calls.refused = m
+		}
+		return
+	}
 	if m.At != nil && m.At.Pos().Start < m.At.Pos().End {
 		at = m.At.Pos()
 	}
@@ -40,6 +56,8 @@ func misfitCode(kind types.MisfitKind) diag.Code {
 		return diag.MaybeComparedAsText
 	case types.Futile:
 		return diag.FutileCast
+	case types.Outdated:
+		return diag.OutdatedSyntax
 	}
 	return diag.Misfit
 }

@@ -1,9 +1,11 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"rockygo/compiler/internal/diag"
 	"rockygo/compiler/internal/syntax"
 	"rockygo/compiler/internal/types"
 	"rockygo/internal/text"
@@ -63,6 +65,12 @@ func (c *checker) operator(at text.Span, op string, args ...value) value {
 	if m != nil {
 		// Operators come with a fixed count, so any refusal is one of types.
 		refusal := *m
+		if m.Kind == types.NoSuchFunction {
+			if c.Functions.mayDefine(op) {
+				return value{}
+			}
+			refusal.Reason, refusal.Help = "there is no operator "+operatorName(op), cmp.Or(m.Help, "if these are two operators, put a space between them")
+		}
 		refusal.Kind = types.WrongType
 		c.misfit(at, operatorName(op), &refusal, given...)
 	}
@@ -71,13 +79,11 @@ func (c *checker) operator(at text.Span, op string, args ...value) value {
 
 func operatorName(op string) string { return "`" + strings.ToUpper(op) + "`" }
 
-// compare judges two operands, and reports whether they fit.
-func (c *checker) compare(at text.Span, op string, left, right value) bool {
-	m := c.types.Compare(op, left.Operand, right.Operand)
-	if m != nil {
+// compare judges two operands.
+func (c *checker) compare(at text.Span, op string, left, right value) {
+	if m := c.types.Compare(op, left.Operand, right.Operand); m != nil {
 		c.misfit(at, operatorName(op), m, left.Operand, right.Operand)
 	}
-	return m == nil
 }
 
 // comparison is NULL if an operand is, or if a NULL inside a nested one decides it.
@@ -115,21 +121,41 @@ func (c *checker) predicate(s *scope, x *syntax.Predicate) value {
 		c.operator(x.Pos(), x.Op, compared...)
 		return c.boolean(false)
 	default:
-		for _, other := range compared[1:] {
-			if !c.compare(x.Pos(), x.Op, compared[0], other) {
-				break
-			}
-		}
+		c.compareWithAll(x, compared)
 	}
 	return c.comparison(compared...)
+}
+
+// compareWithAll judges IN and BETWEEN. Two operands that do not fit each other may both fit a third.
+func (c *checker) compareWithAll(x *syntax.Predicate, compared []value) {
+	for _, other := range compared[1:] {
+		other.Each = x.Op == "in" && other.X.Pos().End == x.End
+		m := c.types.Compare(x.Op, compared[0].Operand, other.Operand)
+		if m == nil {
+			continue
+		}
+		isGeneral := func(v value) bool {
+			return !v.Type.IsFlat() && v.Type.Parts() == nil || v.Type.Kind() == types.JSONKind
+		}
+		if _, apart := c.types.Common(operands(compared)...); !m.Refuses() || len(compared) == 2 || apart != nil && !slices.ContainsFunc(compared, isGeneral) {
+			c.misfit(x.Pos(), operatorName(x.Op), m, compared[0].Operand, other.Operand)
+		}
+		return
+	}
 }
 
 // quantified judges a comparison with the rows of a subquery or the elements of a list.
 func (c *checker) quantified(x *syntax.Predicate, left, right value) {
 	if !isSubquery(x.Operands[0]) {
+		if right.Type.IsFlat() && !right.Literal && right.Type != c.types.Basic(types.BasicNull) {
+			if _, m := c.types.Table("unnest", []types.Operand{right.Operand}); m.Refuses() {
+				c.refuse(diag.Misfit, right.X.Pos(), operatorName(x.Op)+" needs a list or a subquery, and this is "+right.Type.String(),
+					&types.Misfit{Help: "compare with the value itself"})
+			}
+		}
 		right = c.typed(right.Type.Element(), false)
 	}
-	if isOrdering(x.Operator) {
+	if right.Each = true; isOrdering(x.Operator) {
 		c.compare(x.Pos(), x.Operator, left, right)
 	}
 }

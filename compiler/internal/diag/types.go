@@ -13,4 +13,5 @@ const (
 	UncheckedFunction    Code = "E073"
 	Misfit               Code = "E100"
 	FutileCast           Code = "W120"
+	OutdatedSyntax       Code = "W121"
 )

@@ -60,8 +60,10 @@ type Operand struct {
 	Literal bool
 	// Sorted marks the keys of WITHIN GROUP, which follow a call's own arguments.
 	Sorted bool
-	// Varies marks an argument, after the first, that is certain not to be a constant.
+	// Varies marks an argument, of several, that is certain not to be a constant.
 	Varies bool
+	// Each marks a compared operand that stands for each row of a subquery or element of a list.
+	Each bool
 }
 
 // NullRule says when a call's result is certain not to be NULL.
@@ -117,26 +119,14 @@ const (
 	// TextWithNumber and DateWithNumber are comparisons.
 	TextWithNumber
 	DateWithNumber
-	// Doubtful marks, with TextWithNumber's meaning, a comparison that the
-	// engine accepts and that fails on any value that is no number.
+	// Doubtful marks a comparison or a sum that the engine may accept, and
+	// that then fails on any value that is no number.
 	Doubtful
 	// Futile marks a cast that the engine accepts and that fails on every value but NULL.
 	Futile
+	// Outdated marks a spelling that the engine accepts only if it is set to.
+	Outdated
 )
 
-// New returns a type that holds no other. Width and scale are 0 where it has none.
-func New(kind, spelling string, width, scale int) *Type {
-	return &Type{kind: kind, spelling: spelling, width: width, scale: scale}
-}
-
-// Nested returns a type of parts. It is unknown if any part is, or if it is too large.
-func Nested(kind, spelling string, fields ...Field) *Type { return nested(kind, spelling, fields...) }
-
-// Foreign returns a type that can be repeated but not reasoned about.
-func Foreign(spelling string) *Type { return &Type{kind: foreignKind, spelling: spelling} }
-
-// IsKnown reports whether rules may be applied to the type.
-func (t *Type) IsKnown() bool { return t != nil && t.kind != foreignKind }
-
-// Size returns a type's width and scale, or 0.
-func (t *Type) Size() (width, scale int) { return t.width, t.scale }
+// Refuses reports whether the engine gives up, so that there is no value to type.
+func (m *Misfit) Refuses() bool { return m != nil && m.Kind < Doubtful }

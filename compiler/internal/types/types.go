@@ -1,20 +1,15 @@
-// Package types holds the warehouse's types and its rules for combining them.
+// Package types holds a warehouse's types, and System, the rules of typing that
+// each engine's own package implements.
 //
 // A nil *Type is unknown, and every rule gives nil rather than guess: a type
 // that is stated is the engine's own. Types are immutable and bounded in size,
 // so a query that doubles a struct at each step cannot exhaust memory.
 package types
 
-import (
-	"fmt"
-	"strings"
-	"sync"
+import "rockygo/internal/dialect"
 
-	"rockygo/internal/dialect"
-)
-
-// The kinds of type that have parameters, and of the literal NULL. Any other
-// type's kind is its own name.
+// The kinds of type that have parameters or parts, and of the literal NULL. Any
+// other type's kind is its own name.
 const (
 	DecimalKind = "DECIMAL"
 	ListKind    = "LIST"
@@ -24,21 +19,23 @@ const (
 	TupleKind   = "TUPLE"
 	UnionKind   = "UNION"
 	EnumKind    = "ENUM"
+	JSONKind    = "JSON"
+	VariantKind = "VARIANT"
 	NullKind    = `"NULL"`
 	// foreignKind marks a source's type that we can repeat but not reason about.
 	foreignKind = "?"
 )
 
 const (
-	maxWidth    = 38
-	maxNesting  = 64
-	maxSpelling = 1 << 16
+	maxNesting = 64
+	// MaxSpelling bounds the bytes in which a type is spelled.
+	MaxSpelling = 1 << 16
 )
 
 // Type is a SQL type.
 type Type struct {
 	kind, spelling string
-	width, scale   int     // of a decimal; width is also an array's size
+	width, scale   int     // of a decimal; width is also an array's size, or an enum's
 	fields         []Field // the parts of a nested type
 	nesting        int
 }
@@ -48,28 +45,6 @@ type Field struct {
 	Name string
 	Type *Type
 }
-
-// The types that rules name.
-var (
-	Null        = scalar(NullKind)
-	Boolean     = scalar("BOOLEAN")
-	Integer     = scalar("INTEGER")
-	BigInt      = scalar("BIGINT")
-	UBigInt     = scalar("UBIGINT")
-	HugeInt     = scalar("HUGEINT")
-	Float       = scalar("FLOAT")
-	Double      = scalar("DOUBLE")
-	Varchar     = scalar("VARCHAR")
-	Blob        = scalar("BLOB")
-	JSON        = scalar("JSON")
-	Date        = scalar("DATE")
-	Time        = scalar("TIME")
-	TimeTZ      = scalar("TIME WITH TIME ZONE")
-	Timestamp   = scalar("TIMESTAMP")
-	TimestampTZ = scalar("TIMESTAMP WITH TIME ZONE")
-)
-
-func scalar(name string) *Type { return &Type{kind: name, spelling: name} }
 
 // Kind returns the type's name without its parameters, or "" if it is unknown.
 func (t *Type) Kind() string {
@@ -92,7 +67,7 @@ func (t *Type) Equal(other *Type) bool { return t.String() == other.String() }
 
 // IsFlat reports whether the type is known to hold no other values inside it.
 func (t *Type) IsFlat() bool {
-	return t != nil && t.fields == nil && t.kind != foreignKind && t.kind != "VARIANT"
+	return t != nil && t.fields == nil && t.kind != foreignKind && t.kind != VariantKind
 }
 
 // Element returns the element type of a list or array, and nil for any other.
@@ -111,12 +86,12 @@ func (t *Type) Fields() []Field {
 	return nil
 }
 
-// Field returns the type of t.name, where t is a struct, union, map or JSON.
+// Field returns the type of t.name, where t is a struct, union, map, JSON or variant.
 func (t *Type) Field(name string) *Type {
 	switch t.Kind() {
 	case MapKind:
 		return t.fields[1].Type
-	case JSON.kind:
+	case JSONKind, VariantKind:
 		return t
 	}
 	for _, field := range t.Fields() {
@@ -127,67 +102,30 @@ func (t *Type) Field(name string) *Type {
 	return nil
 }
 
-var decimals = sync.OnceValue(func() (all *[maxWidth + 1][maxWidth + 1]*Type) {
-	all = new([maxWidth + 1][maxWidth + 1]*Type)
-	for width := 1; width <= maxWidth; width++ {
-		for scale := range width + 1 {
-			all[width][scale] = &Type{kind: DecimalKind, spelling: fmt.Sprintf("DECIMAL(%d,%d)", width, scale), width: width, scale: scale}
-		}
-	}
-	return all
-})
-
-func decimal(width, scale int) *Type {
-	if scale < 0 || scale > width || width > maxWidth {
+// Parts returns every part of a nested type, named or not.
+func (t *Type) Parts() []Field {
+	if t == nil {
 		return nil
 	}
-	return decimals()[width][scale]
+	return t.fields
 }
 
-// ListOf returns the type of a list.
-func ListOf(element *Type) *Type {
-	return nested(ListKind, element.String()+"[]", Field{Type: element})
+// New returns a type that holds no other. Width and scale are 0 where it has none.
+func New(kind, spelling string, width, scale int) *Type {
+	return &Type{kind: kind, spelling: spelling, width: width, scale: scale}
 }
 
-func arrayOf(element *Type, size int) *Type {
-	array := nested(ArrayKind, fmt.Sprintf("%s[%d]", element, size), Field{Type: element})
-	if array != nil {
-		array.width = size
-	}
-	return array
-}
+// Foreign returns a type that can be repeated but not reasoned about.
+func Foreign(spelling string) *Type { return &Type{kind: foreignKind, spelling: spelling} }
 
-func mapOf(key, value *Type) *Type {
-	return nested(MapKind, "MAP("+key.String()+", "+value.String()+")", Field{Type: key}, Field{Type: value})
-}
+// IsKnown reports whether rules may be applied to the type.
+func (t *Type) IsKnown() bool { return t != nil && t.kind != foreignKind }
 
-// record returns a struct, tuple or union.
-func record(d *dialect.Dialect, kind string, fields []Field) *Type {
-	var spelling strings.Builder
-	for i, field := range fields {
-		if spelling.Len() > maxSpelling {
-			return nil
-		}
-		if i > 0 {
-			spelling.WriteString(", ")
-		}
-		switch name := field.Name; {
-		case name == "":
-		case dialect.IsPlain(name) && d.Keyword(dialect.Fold(name)) == dialect.NotKeyword:
-			spelling.WriteString(name + " ")
-		default:
-			spelling.WriteString(d.Quoted(name) + " ")
-		}
-		spelling.WriteString(field.Type.String())
-	}
-	return nested(kind, kind+"("+spelling.String()+")", fields...)
-}
+// Size returns a type's width and scale, or 0.
+func (t *Type) Size() (width, scale int) { return t.width, t.scale }
 
-// StructOf returns the type of a struct.
-func StructOf(d *dialect.Dialect, fields []Field) *Type { return record(d, StructKind, fields) }
-
-// nested makes a type of parts. It is unknown if any part is, or if it is too large.
-func nested(kind, spelling string, fields ...Field) *Type {
+// Nested returns a type of parts. It is unknown if any part is, or if it is too large.
+func Nested(kind, spelling string, fields ...Field) *Type {
 	t := &Type{kind: kind, spelling: spelling, fields: fields}
 	for _, field := range fields {
 		if field.Type == nil {
@@ -195,8 +133,17 @@ func nested(kind, spelling string, fields ...Field) *Type {
 		}
 		t.nesting = max(t.nesting, field.Type.nesting+1)
 	}
-	if len(fields) == 0 || t.nesting > maxNesting || len(spelling) > maxSpelling {
+	if len(fields) == 0 || t.nesting > maxNesting || len(spelling) > MaxSpelling {
 		return nil
 	}
 	return t
+}
+
+// Array returns the type of arrays of one size.
+func Array(spelling string, element *Type, size int) *Type {
+	array := Nested(ArrayKind, spelling, Field{Type: element})
+	if array != nil {
+		array.width = size
+	}
+	return array
 }

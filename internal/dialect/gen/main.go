@@ -1,44 +1,54 @@
-// Command gen writes the DuckDB dialect table by asking the embedded engine.
+// Command gen writes DuckDB's tables by asking the embedded engine.
 //
-// Usage: gen FILE. The rows are sorted, so one engine version gives one file.
+// Usage: gen FILE. The file's name says which table: duckdb.tsv holds the words,
+// types and functions, and typing.tsv what only the rules of typing need. One
+// engine version gives one file.
 package main
 
 import (
 	"database/sql"
-	"errors"
 	"fmt"
 	"log"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/duckdb/duckdb-go/v2"
+	_ "github.com/duckdb/duckdb-go/v2"
 )
 
-// listings are the rows that one query each can give.
-var listings = []string{
-	`SELECT concat_ws(e'\t', 'keyword', keyword_name, keyword_category) FROM duckdb_keywords()`,
-	`SELECT concat_ws(e'\t', 'needs_as', keyword_name) FROM duckdb_keywords()
-	WHERE keyword_category IN ('unreserved', 'column_name')
-		AND (json_serialize_sql('SELECT x ' || keyword_name || ' FROM t') ->> 'error')::BOOLEAN`,
-	`SELECT concat_ws(e'\t', 'type', lower(type_name), if(type_name = 'JSON', 'JSON', logical_type)) FROM duckdb_types()`,
-	`SELECT concat_ws(e'\t', function_type, lower(function_name), coalesce(macro_definition, return_type, 'ANY'),
-		coalesce(varargs, '-'),
-		nullif(array_to_string(if(function_type = 'macro', parameters, parameter_types), e'\t'), ''))
-	FROM duckdb_functions()
-	WHERE function_type IN ('scalar', 'aggregate', 'window', 'macro') AND NOT starts_with(function_name, '__')
-	QUALIFY function_type <> 'macro' OR bool_and(function_type = 'macro') OVER (PARTITION BY function_name)`,
+// A source gives some of a table's rows.
+type source func(*sql.DB) ([]string, error)
+
+var tables = map[string][]source{
+	"duckdb.tsv": {
+		listing(`SELECT concat_ws(e'\t', 'keyword', keyword_name, keyword_category) FROM duckdb_keywords()`),
+		listing(`SELECT concat_ws(e'\t', 'needs_as', keyword_name) FROM duckdb_keywords()
+		WHERE keyword_category IN ('unreserved', 'column_name')
+			AND (json_serialize_sql('SELECT x ' || keyword_name || ' FROM t') ->> 'error')::BOOLEAN`),
+		listing(`SELECT concat_ws(e'\t', 'type', lower(type_name), if(type_name = 'JSON', 'JSON', logical_type)) FROM duckdb_types()`),
+		listing(`SELECT concat_ws(e'\t', function_type, lower(function_name), coalesce(return_type, 'ANY'),
+			coalesce(varargs, '-'), nullif(array_to_string(parameter_types, e'\t'), ''))
+		FROM duckdb_functions()
+		WHERE function_type IN ('scalar', 'aggregate', 'window') AND NOT starts_with(function_name, '__')`),
+		macros,
+	},
+	"typing.tsv": {
+		listing(`SELECT concat_ws(e'\t', 'alias', lower(function_name), lower(alias_of)) FROM duckdb_functions()
+		WHERE alias_of IS NOT NULL AND function_type IN ('scalar', 'aggregate', 'window')`),
+		listing(`SELECT concat_ws(e'\t', 'options', function_name, array_to_string(list_sort(list_distinct(flatten(list(parameters)))), e'\t'))
+		FROM duckdb_functions() WHERE function_type = 'table' GROUP BY function_name HAVING max(len(parameters)) > 0`),
+		listing(`SELECT e'elsewhere\t' || function_name FROM duckdb_functions()
+		WHERE function_type = 'table_macro' OR starts_with(function_name, '__')`),
+		signatures, tableColumns, conversions, extensionFunctions,
+	},
 }
 
-// scalarTypes selects the types that take no parameters, which can be probed by name.
-const scalarTypes = `SELECT DISTINCT if(type_name = 'JSON', 'JSON', logical_type) FROM duckdb_types()
-	WHERE logical_type NOT IN ('ARRAY', 'DECIMAL', 'ENUM', 'LIST', 'MAP', 'NULL', 'STRUCT', 'TUPLE', 'TYPE', 'UNION')`
-
 func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: gen FILE")
+	if len(os.Args) != 2 || tables[filepath.Base(os.Args[1])] == nil {
+		log.Fatal("usage: gen [FOLDER/]duckdb.tsv|typing.tsv")
 	}
-	table, err := generate()
+	table, err := generate(filepath.Base(os.Args[1]))
 	if err == nil {
 		err = os.WriteFile(os.Args[1], []byte(table), 0o644)
 	}
@@ -47,23 +57,20 @@ func main() {
 	}
 }
 
-func generate() (string, error) {
-	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false")
+func generate(table string) (string, error) {
+	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false&autoload_known_extensions=false&threads=1")
 	if err != nil {
 		return "", err
 	}
 	defer db.Close()
 
-	rows, err := probeTypes(db)
-	if err != nil {
-		return "", err
-	}
-	for _, query := range listings {
-		listed, err := column(db, query)
+	var rows []string
+	for _, ask := range tables[table] {
+		more, err := ask(db)
 		if err != nil {
 			return "", err
 		}
-		rows = append(rows, listed...)
+		rows = append(rows, more...)
 	}
 	version, err := column(db, "SELECT version()")
 	if err != nil {
@@ -75,38 +82,9 @@ func generate() (string, error) {
 	return header + strings.Join(slices.Compact(rows), "\n") + "\n", nil
 }
 
-// probeTypes asks, for each pair of types, what the catalog does not list: if
-// one casts implicitly to the other, and which type they meet in.
-func probeTypes(db *sql.DB) ([]string, error) {
-	names, err := column(db, scalarTypes)
-	if err != nil {
-		return nil, err
-	}
-	var rows []string
-	for _, from := range names {
-		for _, to := range names {
-			if from == to {
-				continue
-			}
-			pair := fmt.Sprintf("(SELECT NULL::%s AS a, NULL::%s AS b)", from, to)
-			casts, err := column(db, "SELECT 'yes' FROM "+pair+" WHERE can_cast_implicitly(a, b)")
-			if err != nil {
-				return nil, err
-			}
-			if len(casts) > 0 {
-				rows = append(rows, "cast\t"+from+"\t"+to)
-			}
-			common, err := column(db, "SELECT typeof(coalesce(a, b)) FROM "+pair)
-			var refusal *duckdb.Error
-			switch {
-			case err == nil:
-				rows = append(rows, "common\t"+from+"\t"+to+"\t"+common[0])
-			case !errors.As(err, &refusal) || refusal.Type != duckdb.ErrorTypeBinder:
-				return nil, err
-			}
-		}
-	}
-	return rows, nil
+// listing is the source of rows that one query can give.
+func listing(query string) source {
+	return func(db *sql.DB) ([]string, error) { return column(db, query) }
 }
 
 func column(db *sql.DB, query string) ([]string, error) {
@@ -125,3 +103,15 @@ func column(db *sql.DB, query string) ([]string, error) {
 	}
 	return values, rows.Err()
 }
+
+// refusal returns what the engine says against a statement, or "".
+func refusal(db *sql.DB, statement string) string {
+	if _, err := db.Exec(statement); err != nil {
+		return err.Error()
+	}
+	return ""
+}
+
+func row(cells ...string) string { return strings.Join(cells, "\t") }
+
+func quoted(name string) string { return `"` + name + `"` }

@@ -2,20 +2,23 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
 
-func TestTheTableIsWhatTheEngineSays(t *testing.T) {
-	want, err := generate()
-	if err != nil {
-		t.Fatal(err)
-	}
-	got, err := os.ReadFile("../duckdb.tsv")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if strings.ReplaceAll(string(got), "\r\n", "\n") != want {
-		t.Error("duckdb.tsv is out of date: run go generate ./internal/dialect")
+func TestTheTablesAreWhatTheEngineSays(t *testing.T) {
+	for _, path := range []string{"../duckdb.tsv", "../../../compiler/internal/types/duckdb/typing.tsv"} {
+		want, err := generate(filepath.Base(path))
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if strings.ReplaceAll(string(got), "\r\n", "\n") != want {
+			t.Errorf("%s is out of date: run go generate ./...", filepath.Base(path))
+		}
 	}
 }
