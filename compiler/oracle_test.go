@@ -57,8 +57,8 @@ func (o *oracle) describe(query string) (columns []Column, err error) {
 // disagreement says where the compiler's columns contradict the engine's. Not knowing is no contradiction.
 func (o *oracle) disagreement(query string, want []Column) string {
 	result := o.compile(query)
-	if len(result.Diagnostics) > 0 {
-		return "false alarm: " + describe(result.Diagnostics[0])
+	if found := faults(result); len(found) > 0 {
+		return "false alarm: " + describe(found[0])
 	}
 	return o.contradiction(query, result.Columns(), want)
 }
@@ -122,7 +122,7 @@ func TestValidQueriesRaiseNoAlarm(t *testing.T) {
 	for _, query := range statements(t, "testdata/oracle/valid.sql") {
 		if _, err := o.db.Exec(query); err != nil {
 			t.Errorf("%s\n\tthe engine refuses it: %v", query, err)
-		} else if found := o.compile(query).Diagnostics; len(found) > 0 {
+		} else if found := faults(o.compile(query)); len(found) > 0 {
 			t.Errorf("%s\n\tfalse alarm: %s", query, describe(found[0]))
 		} else if want, err := o.describe(query); err == nil && o.disagreement(query, want) != "" {
 			t.Errorf("%s\n\t%s", query, o.disagreement(query, want))
@@ -140,7 +140,7 @@ func TestFaultyQueriesGetOneExactError(t *testing.T) {
 		if _, err := o.db.Exec(query); err == nil {
 			t.Errorf("%s\n\tthe engine accepts it", marked)
 		}
-		found := o.compile(query).Diagnostics
+		found := faults(o.compile(query))
 		if len(found) != 1 || string(found[0].Code) != code || int(found[0].At.Start) != start || int(found[0].At.End) != end {
 			t.Errorf("%s\n\twant one %s, got %d", marked, code, len(found))
 			for _, d := range found {

@@ -39,7 +39,7 @@ func (c *checker) call(s *scope, call *syntax.Call) value {
 	}
 	rule := c.types.Nulls(name, given)
 	if rule == types.NullIfEmpty {
-		return c.typed(t, c.seesRows(s, call) && noneNull(args))
+		return c.typed(t, seesRows(s, call) && noneNull(args))
 	}
 	return c.typed(t, certain(rule, args))
 }
@@ -60,9 +60,12 @@ func certain(rule types.NullRule, args []value) bool {
 }
 
 // seesRows reports whether an aggregate is certain to be given a row.
-func (c *checker) seesRows(s *scope, call *syntax.Call) bool {
+func seesRows(s *scope, call *syntax.Call) bool {
+	if call.Filter != nil || call.Over != nil {
+		return call.Filter == nil && !call.Over.Framed // without a frame, a window holds its own row
+	}
 	selecting := s.selecting()
-	return selecting != nil && selecting.grouped && call.Over == nil && call.Filter == nil
+	return selecting != nil && selecting.grouped
 }
 
 // receiver reads a call's qualifier. In column.f(x) it is the first argument;

@@ -148,11 +148,13 @@ var captureReference = regexp.MustCompile(`\\[0-9\\]`)
 func (m *member) fill(alias string) string {
 	return captureReference.ReplaceAllStringFunc(alias, func(reference string) string {
 		switch n := int(reference[1] - '0'); {
+		case reference[1] == '\\':
+			return `\`
 		case n == 0:
 			return m.Name
 		case n < len(m.captures):
 			return m.captures[n]
 		}
-		return `\`
+		return ""
 	})
 }

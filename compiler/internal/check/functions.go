@@ -31,23 +31,23 @@ type callState struct {
 	refused *types.Misfit
 	// optional counts the enclosing calls that may never bind their arguments.
 	optional int
+	// namesHidden remembers mayReadHidden.
+	namesHidden *bool
 }
 
 // tableCall types a call in FROM. It returns nil if the columns are not known.
-func (c *checker) tableCall(call *syntax.Call, args []value) []types.Field {
+func (c *checker) tableCall(call *syntax.Call, given []types.Operand) []types.Field {
 	name := c.Dialect.Key(call.Function.Name)
 	if c.Functions.defines(name) || len(call.Qualifier) > 0 && !isSystemSchema(call.Qualifier) {
 		return nil
 	}
-	given := operands(args)
 	columns, m := c.types.Table(name, given)
 	c.refuseCall(call, m, given)
 	return columns
 }
 
 func isSystemSchema(qualifier []syntax.Ident) bool {
-	last := qualifier[len(qualifier)-1].Key()
-	return last == "main" || last == "system" || last == "pg_catalog"
+	return isOneOf(qualifier[len(qualifier)-1].Key(), "main", "system", "pg_catalog")
 }
 
 // refuseCall reports a call's misfit, if it has one, at the function's name.

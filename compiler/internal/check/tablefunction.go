@@ -71,12 +71,10 @@ func (c *checker) functionColumns(function *syntax.TableFunction, outer *scope) 
 	for _, definition := range function.Definitions {
 		fields = append(fields, types.Field{Name: definition.Name.Name, Type: c.types.Of(definition.Type)})
 	}
-	if fields == nil && (len(call.Qualifier) == 0 || isOneOf(call.Qualifier[len(call.Qualifier)-1].Key(), "main", "system", "pg_catalog")) {
-		var misfit *types.Misfit
-		fields, misfit = c.types.Table(name, args)
-		c.misfit(call.Function.Span, "`"+call.Function.Name+"`", misfit, args...)
+	if fields == nil {
+		fields = c.tableCall(call, args)
 	}
-	schema := &Schema{Open: fields == nil}
+	schema := &Schema{Open: fields == nil || c.mayReadHidden(name)}
 	if schema.Open {
 		schema.unlisted = appendNode(nil, source)
 	}
@@ -90,6 +88,23 @@ func (c *checker) functionColumns(function *syntax.TableFunction, outer *scope) 
 		schema.add(column)
 	}
 	return schema, plain
+}
+
+// mayReadHidden reports whether the query has a name for a column that a function has, and that * leaves out.
+func (c *checker) mayReadHidden(function string) bool {
+	if function != "json_each" && function != "json_tree" || c.Dialect.Has(dialect.PostgresGrammar) {
+		return false
+	}
+	if c.calls.namesHidden == nil {
+		found := false
+		syntax.Walk(c.tree.Query, func(n syntax.Node) bool {
+			name, ok := n.(*syntax.Name)
+			found = found || ok && isOneOf(name.Parts[len(name.Parts)-1].Key(), "json", "root", "rowid")
+			return !found
+		})
+		c.calls.namesHidden = &found
+	}
+	return *c.calls.namesHidden
 }
 
 // tableArguments checks the arguments of a call in FROM. Most of DuckDB's take a bare word as a string.
@@ -116,6 +131,9 @@ func (c *checker) tableArguments(s *scope, call *syntax.Call) []types.Operand {
 			}
 		}
 		args[i] = c.expr(s, x).Operand
+		if _, isWord := x.(*syntax.Name); isWord {
+			args[i] = types.Operand{}
+		}
 		args[i].Name = arg.Alias.Name
 	}
 	return args

@@ -130,7 +130,7 @@ func (g *Generator) Scramble(t *Table, chosen func(Column) bool) (change, restor
 }
 
 func (t *Table) refill(rows [][]string) string {
-	if rows == nil {
+	if len(rows) == 0 {
 		return ""
 	}
 	tuples := make([]string, len(rows))

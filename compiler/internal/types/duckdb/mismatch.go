@@ -66,13 +66,15 @@ func choices(word string, known []string) string {
 
 // operatorHelp knows the habits that other warehouses leave.
 func operatorHelp(op string, args []types.Operand) string {
-	if len(args) != 2 || op != "+" && op != "-" {
+	if len(args) != 2 {
 		return ""
 	}
 	switch left, right := args[0].Type, args[1].Type; {
 	case op == "+" && is(left, varchar) && is(right, varchar):
 		return "join text with `||`"
-	case isInstant(left) && isNumber(right):
+	case op == "json_extract" && is(right, boolean):
+		return "`->` binds more loosely than a comparison, so put it in parentheses"
+	case (op == "+" || op == "-") && isInstant(left) && isNumber(right):
 		return "name the unit, as in INTERVAL (…) DAY"
 	}
 	return ""

@@ -21,13 +21,10 @@ func (system) Table(name string, args []types.Operand) ([]types.Field, *types.Mi
 	if m := unknownOption(name, args); m != nil {
 		return nil, m
 	}
-	// A subquery may stand for all of the arguments, and an option is cast to whatever it has to be.
+	// A subquery may stand for a table, and an option is cast to whatever it has to be.
 	loose := slices.Clone(args)
 	for i := range loose {
-		if _, isQuery := loose[i].X.(*syntax.Subquery); isQuery && len(args) == 1 && name != "unnest" {
-			return fixedColumns(name, args), nil
-		}
-		if loose[i].Name != "" {
+		if _, isQuery := loose[i].X.(*syntax.Subquery); isQuery && name != "unnest" || loose[i].Name != "" {
 			loose[i].Type = nil
 		}
 	}
@@ -49,6 +46,9 @@ func (system) Table(name string, args []types.Operand) ([]types.Field, *types.Mi
 // seriesType is the type of the bounds.
 func seriesType(f *function, args []types.Operand) *types.Type {
 	best, _ := f.choose(args)
+	if len(best) == 0 {
+		return nil
+	}
 	t := best[0].params[0].pattern
 	return only(!slices.ContainsFunc(best, func(s *signature) bool { return !is(s.params[0].pattern, t) }), t)
 }
