@@ -126,6 +126,9 @@ func (l *loader) loadContract(m *Model, beside string) {
 		m.Problems = append(m.Problems, readProblem(m.ContractPath, err))
 		return
 	}
+	if m.Contract = parsePlainContract(m.contractText); m.Contract != nil {
+		return
+	}
 	contract, problems, notes := parseContract(m.contractText)
 	m.Contract, m.Problems, m.notes = contract, append(m.Problems, problems...), append(m.notes, notes...)
 }
