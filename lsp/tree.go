@@ -68,12 +68,12 @@ func (t *tree) update(v *view, changed []string, expired bool) (_ *tree, err err
 	return next, nil
 }
 
-// readFrom reports whether a model or a problem came from below dir.
+// readFrom reports whether a model, a contract or a problem came from below dir.
 func (t *tree) readFrom(dir string) bool {
 	prefix := dir + string(filepath.Separator)
 	below := func(file *text.File) bool { return file != nil && strings.HasPrefix(file.Path, prefix) }
 	models := t.files.Models
-	return slices.ContainsFunc(models.List, func(m *project.Model) bool { return below(m.File) }) ||
+	return slices.ContainsFunc(models.List, func(m *project.Model) bool { return below(m.File) || strings.HasPrefix(m.ContractPath, prefix) }) ||
 		slices.ContainsFunc(slices.Concat(models.Problems, models.Unsupported), func(p *project.Problem) bool { return below(p.At.File) })
 }
 

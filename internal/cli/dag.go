@@ -20,16 +20,22 @@ import (
 func newDAGCommand(g *globals) *cobra.Command {
 	var from scope
 	var seeds string
+	var withColumns bool
 	cmd := &cobra.Command{
 		Use:   "dag",
 		Short: "Show the project's models, seeds and pipelines in the order that they run",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, layers, err := g.loadDAG(cmd.Context(), from, seeds)
+			l, layers, err := g.loadDAG(cmd.Context(), from, seeds)
 			if err != nil {
 				return err
 			}
 			out := dagJSON(layers)
+			if withColumns {
+				if out.dagLineage, err = columnEdges(cmd.Context(), l); err != nil {
+					return err
+				}
+			}
 			if g.JSON() {
 				return g.PrintJSON(out)
 			}
@@ -39,6 +45,7 @@ func newDAGCommand(g *globals) *cobra.Command {
 	}
 	from.declare(cmd)
 	cmd.Flags().Var(nonEmpty(&seeds, "DIR"), "seeds", "the seeds directory (default: seeds/ beside rocky.toml)")
+	cmd.Flags().BoolVar(&withColumns, "column-lineage", false, "also list the columns that each column is made from")
 	return cmd
 }
 
@@ -83,6 +90,7 @@ type dagOutput struct {
 	Edges         []dagEdge  `json:"edges"`
 	Layers        [][]string `json:"execution_layers"`
 	Summary       dagSummary `json:"summary"`
+	dagLineage
 }
 
 type dagNode struct {
@@ -174,5 +182,6 @@ func (g *globals) printDAG(layers [][]*workspace.Node, out *dagOutput) {
 		printTable(g.Stdout, []string{"layer", "node", "kind", "after"}, rows)
 		fmt.Fprintln(g.Stdout)
 	}
+	g.printColumnEdges(out.dagLineage)
 	fmt.Fprintf(g.Stdout, "%s and %s in %s.\n", counted(out.Summary.Nodes, "node"), counted(out.Summary.Edges, "edge"), counted(len(layers), "layer"))
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -107,8 +106,7 @@ func upstreamOf(s *compiler.Snapshot, m *compiler.Model) ([]*compiler.Model, str
 }
 
 func consumersOf(s *compiler.Snapshot, m *compiler.Model) ([]*compiler.Model, string) {
-	readers := slices.DeleteFunc(slices.Clone(s.Models()), func(other *compiler.Model) bool { return !slices.Contains(other.Upstream, m.Name) })
-	return readers, "No model reads " + m.Name + "."
+	return s.Readers(m), "No model reads " + m.Name + "."
 }
 
 func listNeighboursCommand(g *globals, name, short, field string, find neighbours) *cobra.Command {
