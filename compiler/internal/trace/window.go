@@ -148,9 +148,12 @@ func (w window) from(from syntax.From, in *syntax.Select) bool {
 		bounded := w.from(from.First, in)
 		for _, step := range from.Steps {
 			left, right := bounded, w.from(step.Right, in)
-			if step.Kind == syntax.Right || step.Kind == syntax.Full {
-				bounded = right && (left || step.Kind == syntax.Right)
-			} else if step.Kind == syntax.Inner || step.Kind == syntax.Semi {
+			switch step.Kind {
+			case syntax.Right:
+				bounded = right
+			case syntax.Full:
+				bounded = left && right
+			case syntax.Inner, syntax.Semi:
 				bounded = left || right || w.limits(step.On)
 			}
 			// A later filter may drop the rows that an outer join adds.
