@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -95,6 +96,26 @@ func TestPortableNamesFollowEachWarehouse(t *testing.T) {
 	} {
 		if got := New(Inputs{Warehouse: c[0]}).portable(types.Foreign(c[1])).String(); got != c[2] {
 			t.Errorf("%s on %s is %q, want %q", c[1], c[0], got, c[2])
+		}
+	}
+}
+
+func TestLongQueriesAreReviewedWithoutFalseAlarms(t *testing.T) {
+	const branch = "select try_cast(note as int) as n, day::timestamp as t from visits where day >= @start_date and day < @end_date"
+	doubling := "with c0 as (select 1 as n)"
+	for i := range 60 {
+		doubling += fmt.Sprintf(", c%d as (select greatest(a.n, b.n) as n from c%d a, c%[2]d b)", i+1, i)
+	}
+	f := newFixture(t, map[string]string{
+		"sources.sql":           "create table visits (note text, day text)",
+		"united.sql":            branch + strings.Repeat(" union all "+branch, 6000),
+		"united.toml":           `strategy = { type = "time_interval", time_column = "t", granularity = "day" }`,
+		"doubled.sql":           doubling + " select n from c60",
+		"doubled.contract.toml": `columns = [{ name = "n", type = "Int64" }]`,
+	})
+	for _, name := range []string{"united", "doubled"} {
+		if codes := f.errorCodes(name); codes != "" {
+			t.Errorf("%s has %s", name, codes)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -102,16 +103,15 @@ func (r *review) notOutput(code diag.Code, role, name string, at text.Location) 
 }
 
 func (r *review) columnHelp(name string) string {
+	const help = "add it to the select list"
+	if len(r.faults) >= diag.MaxFindings {
+		return help // each search goes through every column
+	}
 	names := make([]string, len(r.found.output.Columns))
 	for i, column := range r.found.output.Columns {
 		names[i] = column.Name
 	}
-	if len(r.faults) < diag.MaxFindings {
-		if meant := text.Nearest(name, slices.Values(names)); meant != "" {
-			return diag.DidYouMean(meant)
-		}
-	}
-	return "add it to the select list, or name one of " + diag.List(quoteAll(names), "and")
+	return cmp.Or(diag.DidYouMean(text.Nearest(name, slices.Values(names))), help+", or name one of "+diag.List(quoteAll(names), "and"))
 }
 
 func quoteAll(names []string) []string {

@@ -27,8 +27,14 @@ type compileFlags struct {
 	denied                         warningCodes
 }
 
-// dialectNames gives the config's name for each short one of --target-dialect.
-var dialectNames = map[string]string{"dbx": "databricks", "sf": "snowflake", "bq": "bigquery"}
+// targetDialect is a flag that takes the config's name for a warehouse, or a short one.
+type targetDialect struct{ choice }
+
+var shortDialects = map[string]string{"dbx": "databricks", "sf": "snowflake", "bq": "bigquery"}
+
+func (targetDialect) Type() string { return "dbx|sf|bq|duckdb" }
+
+func (t targetDialect) Set(name string) error { return t.choice.Set(cmp.Or(shortDialects[name], name)) }
 
 func newCompileCommand(g *globals) *cobra.Command {
 	var flags compileFlags
@@ -55,7 +61,8 @@ func newCompileCommand(g *globals) *cobra.Command {
 	set.BoolVar(&flags.withSeed, "with-seed", false, "learn source columns by running the seed script in a scratch DuckDB")
 	set.BoolVar(&flags.strictSources, "strict-sources", false, "trust every source schema, so that a missing column or table is an error")
 	strictContractsFlag(cmd, &flags.strictContracts)
-	set.Var(oneOf(&flags.targetDialect, "dbx", "sf", "bq", "duckdb", "databricks", "snowflake", "bigquery"), "target-dialect", "report SQL that is not portable to this warehouse")
+	set.Var(targetDialect{oneOf(&flags.targetDialect, "databricks", "snowflake", "bigquery", "duckdb")},
+		"target-dialect", "report SQL that is not portable to this warehouse")
 	set.Var(&flags.denied, "deny-warnings", "make errors of these warnings, as in W042,W043")
 	set.Var(oneOf(&flags.format, "github", "sarif"), "format", "print the findings for a pull request, in place of the report")
 	return cmd
@@ -124,7 +131,7 @@ func (g *globals) readForCompile(cmd *cobra.Command, flags compileFlags) ([]*wor
 		return nil, err
 	}
 	opts.StrictSources, opts.StrictContracts = flags.strictSources, flags.strictContracts
-	opts.TargetDialect = cmp.Or(dialectNames[flags.targetDialect], flags.targetDialect)
+	opts.TargetDialect = flags.targetDialect
 	all, err := workspace.LoadEach(opts)
 	if err != nil || !flags.withSeed {
 		return all, err

@@ -56,12 +56,12 @@ func (t *Tracer) Output(body syntax.Body, column string) []Site {
 	case *syntax.Select:
 		return t.selected(body, dialect.Fold(column))
 	case *syntax.SetOperation:
-		sites := t.Output(body.First, column)
+		sites, index := slices.Clone(t.Output(body.First, column)), position(body.First, dialect.Fold(column))
 		for _, branch := range body.Rest {
 			if branch.ByName {
-				sites = append(slices.Clip(sites), t.Output(branch.Body, column)...)
+				sites = append(sites, t.Output(branch.Body, column)...)
 			} else if sites != nil && branch.Op == "union" {
-				sites = append(slices.Clip(sites), at(branch.Body, position(body.First, dialect.Fold(column)))...)
+				sites = append(sites, at(branch.Body, index)...)
 			}
 		}
 		return sites
@@ -129,9 +129,9 @@ func at(body syntax.Body, index int) (sites []Site) {
 	case *syntax.Query:
 		return at(body.Body, index)
 	case *syntax.SetOperation:
-		sites = at(body.First, index)
+		sites = slices.Clone(at(body.First, index))
 		for _, branch := range body.Rest {
-			sites = append(slices.Clip(sites), at(branch.Body, index)...)
+			sites = append(sites, at(branch.Body, index)...)
 		}
 		return sites
 	case *syntax.Select:

@@ -178,11 +178,14 @@ func mayFilter(s *syntax.Select, step syntax.JoinStep) (may bool) {
 	return may
 }
 
-// Compared reports whether every value at the sites has passed a comparison, or
-// is a cast or truncation of one that has, or of a marker. It is then not NULL.
+// Compared reports whether every value at the sites may have passed a comparison,
+// or be a cast or truncation of one that has, or of a marker. It is then not NULL.
 func (t *Tracer) Compared(sites []Site) bool {
 	return sites != nil && !slices.ContainsFunc(sites, func(site Site) bool {
-		if site.Optional || site.X == nil || t.exhausted() || site.In.GroupBy != nil && site.In.GroupBy.Sets {
+		if site.Unknown() || t.exhausted() {
+			return site.Optional
+		}
+		if site.Optional || site.X == nil || site.In.GroupBy != nil && site.In.GroupBy.Sets {
 			return true
 		}
 		switch x := instant(site.X).(type) {
