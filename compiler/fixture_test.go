@@ -74,7 +74,9 @@ func (f *fixture) configure(path, content string) *project.Config {
 }
 
 // isAdvice reports whether a diagnostic is one that valid queries get.
-func isAdvice(d Diagnostic) bool { return slices.Contains([]Code{"I001", "I002", "W002", "P002"}, d.Code) }
+func isAdvice(d Diagnostic) bool {
+	return slices.Contains([]Code{"I001", "I002", "W002", "P002"}, d.Code)
+}
 
 // faults returns a result's diagnostics without the advice.
 func faults(r *Result) []Diagnostic { return slices.DeleteFunc(slices.Clone(r.Diagnostics), isAdvice) }

@@ -149,4 +149,3 @@ func TestFaultyQueriesGetOneExactError(t *testing.T) {
 		}
 	}
 }
-

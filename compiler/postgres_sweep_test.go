@@ -31,26 +31,32 @@ type tally struct{ accepted, typed, refused, caught int }
 // sweep judges expressions over samples both ways.
 func (o *postgresOracle) sweep(t *testing.T, expressions []string, clauses string, n *tally) {
 	t.Helper()
+	for _, x := range expressions {
+		o.judge(t, "select "+x+" as x from samples"+clauses, n)
+	}
+}
+
+func (o *postgresOracle) judge(t *testing.T, query string, n *tally) {
+	t.Helper()
 	if testing.Short() {
 		t.Skip("too long for -short")
 	}
-	for _, x := range expressions {
-		query := "select " + x + " as x from samples" + clauses
-		want, refusal := o.describe(query)
-		got, faults := o.compile(query)
-		switch {
-		case refusal != nil:
-			n.refused++
-			n.caught += min(len(faults), 1)
-		case len(faults) > 0:
-			t.Errorf("%s: false alarm: %s", x, describe(faults[0]))
-		default:
-			if n.accepted++; allTyped(got) {
-				n.typed++
-			}
-			if wrong := o.contradiction(query, got, want); wrong != "" {
-				t.Errorf("%s: %s", x, wrong)
-			}
+	want, refusal := o.describe(query)
+	got, found := o.compile(query)
+	// The compiler cannot know a primary key, and says so. SQL that only pg_query reads is not checked.
+	found = slices.DeleteFunc(found, func(d Diagnostic) bool { return refusal == nil && d.Code == "W044" || d.Code == "I100" })
+	switch {
+	case refusal != nil:
+		n.refused++
+		n.caught += min(len(found), 1)
+	case len(found) > 0:
+		t.Errorf("%s: false alarm: %s", query, describe(found[0]))
+	default:
+		if n.accepted++; allTyped(got) {
+			n.typed++
+		}
+		if wrong := o.contradiction(query, got, want); wrong != "" {
+			t.Errorf("%s: %s", query, wrong)
 		}
 	}
 }
@@ -179,4 +185,16 @@ func postgresGeneratedQueries(t *testing.T, o *postgresOracle) {
 			}
 		}
 	}
+}
+
+func postgresNearMisses(t *testing.T, o *postgresOracle) {
+	// A mutant may recur without end.
+	if _, err := o.conn.Exec(t.Context(), "set statement_timeout = '200ms'"); err != nil {
+		t.Fatal(err)
+	}
+	var n tally
+	for _, query := range mutants(statements(t, "testdata/postgres/known.sql"), 15000) {
+		o.judge(t, "select * from ("+query+"\n) as model", &n)
+	}
+	n.require(t, 95, 90)
 }

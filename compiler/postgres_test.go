@@ -33,6 +33,7 @@ func TestPostgres(t *testing.T) {
 		"OperatorsAgreeBothWays":        postgresOperatorSweep,
 		"CastsAgreeBothWays":            postgresCastSweep,
 		"FunctionsAgreeBothWays":        postgresFunctionSweep,
+		"NearMissesAgreeBothWays":       postgresNearMisses,
 		"GeneratedQueriesGetItsColumns": postgresGeneratedQueries,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newPostgresOracle(t, server)) })
@@ -89,9 +90,7 @@ func (o *postgresOracle) tables(t testing.TB) (tables []SourceTable) {
 func (o *postgresOracle) compile(query string) ([]Column, []Diagnostic) {
 	o.write("subject.sql", query)
 	result := o.result("subject")
-	return result.Columns(), slices.DeleteFunc(slices.Clone(result.Diagnostics), func(d Diagnostic) bool {
-		return slices.Contains([]Code{"I001", "I002", "W002", "P002"}, d.Code)
-	})
+	return result.Columns(), faults(result)
 }
 
 // describe returns the server's names and types, or its refusal.
@@ -145,13 +144,16 @@ func (o *postgresOracle) contradiction(query string, got, want []Column) string 
 func (o *postgresOracle) accepts(t *testing.T, query string) (exact bool) {
 	t.Helper()
 	want, refusal := o.describe(query)
-	got, faults := o.compile(query)
+	got, found := o.compile(query)
 	if refusal != nil {
 		t.Errorf("%s\n\tthe server refuses it: %v", query, refusal)
-	} else if len(faults) > 0 {
-		t.Errorf("%s\n\tfalse alarm: %s", query, describe(faults[0]))
+	} else if len(found) > 0 {
+		t.Errorf("%s\n\tfalse alarm: %s", query, describe(found[0]))
 	} else if wrong := o.contradiction(query, got, want); wrong != "" {
 		t.Errorf("%s\n\t%s", query, wrong)
+	}
+	if lineage, err := o.Lineage(t.Context(), o.Model("subject")); err != nil || got != nil && len(lineage.Columns) != len(got) {
+		t.Errorf("%s\n\tits lineage is not that of its columns: %v", query, err)
 	}
 	return allTyped(got)
 }

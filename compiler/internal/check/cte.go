@@ -43,6 +43,7 @@ func (c *checker) define(entry *syntax.CTE, outer *scope) {
 		if entry.Recursive {
 			defined.schema = c.cteSchema(entry, anchor).mapped(func(i int, column Column) Column {
 				column.node = c.node(column.Name, column.place, Direct, column.node)
+				column.byNameOnly = i >= len(anchor.Columns) && entry.Added != nil
 				return nullable(i, column)
 			})
 		}
@@ -51,10 +52,15 @@ func (c *checker) define(entry *syntax.CTE, outer *scope) {
 		c.checkColumnList(output, entry.Columns, output.doubt != nil)
 	}
 	output = c.cteSchema(entry, output)
-	if anchor := defined.schema; !anchor.Open && len(anchor.Columns) == len(output.Columns) {
+	recurs := slices.Contains(defined.reads, defined)
+	switch anchor := defined.schema; {
+	case anchor.Open || len(anchor.Columns) != len(output.Columns):
+		c.unfollowed = c.unfollowed || recurs
+	case !c.onPostgres():
 		output = closeRecursion(anchor, output)
-	} else if slices.Contains(defined.reads, defined) {
-		c.unfollowed = true
+	case recurs: // else it is an ordinary UNION
+		c.checkRecursion(entry, anchor, output)
+		output = closeRecursion(anchor, output)
 	}
 	for _, key := range slices.Concat(entry.Keys, entry.Tracked) {
 		s := &scope{relations: []*relation{{kind: "CTE", origin: defined.name, schema: output}}}

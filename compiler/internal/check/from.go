@@ -42,7 +42,12 @@ func (c *checker) from(from syntax.From, outer *scope) []*relation {
 }
 
 func (c *checker) derived(derived *syntax.Derived, outer *scope) *relation {
-	if !derived.Lateral && !c.Dialect.Has(dialect.ImplicitLateral) {
+	switch {
+	case c.Dialect.Has(dialect.ImplicitLateral):
+	case derived.Lateral:
+		// What it sees stays visible to the subqueries in its own FROM, lateral or not.
+		outer = &scope{outer: outer}
+	default:
 		for outer != nil && outer.siblings {
 			outer = outer.outer
 		}

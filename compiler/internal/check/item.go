@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"rockygo/compiler/internal/diag"
 	"rockygo/compiler/internal/syntax"
 	"rockygo/internal/dialect"
@@ -128,7 +130,7 @@ func (c *checker) returnsSet(x syntax.Expr) (returns bool) {
 	syntax.Walk(x, func(n syntax.Node) bool {
 		if call, ok := n.(*syntax.Call); ok {
 			function := c.Dialect.Function(call.Function.Key())
-			returns = returns || function != nil && function.Signatures[0].Set
+			returns = returns || function != nil && slices.ContainsFunc(function.Signatures, func(s dialect.Signature) bool { return s.Set })
 		}
 		return !returns
 	})
@@ -137,7 +139,7 @@ func (c *checker) returnsSet(x syntax.Expr) (returns bool) {
 
 // addColumn adds an item's one column, under its alias if it has one. named is false if its own name is in doubt.
 func (c *checker) addColumn(s *scope, item syntax.Item, column Column, from selected, named bool) {
-	column.place, column.starred = item.X.Pos(), false
+	column.place, column.starred, column.byNameOnly = item.X.Pos(), false, false
 	if alias := item.Alias; alias.Name != "" {
 		column = c.renamed(column, alias.Name, alias.Span)
 		column.place = alias.Span

@@ -13,9 +13,16 @@ import (
 
 func (c *checker) join(join *syntax.Join, outer *scope) []*relation {
 	left := c.from(join.First, outer)
+	aliases := map[string]*relation{}
+	for _, r := range left {
+		aliases[r.name] = r
+	}
 	for _, step := range join.Steps {
 		siblings := &scope{outer: outer, relations: left, siblings: true}
 		right := c.from(step.Right, siblings)
+		if c.onPostgres() {
+			c.checkAliases(aliases, right, step.Right.Pos())
+		}
 		count := len(left)
 		both := &scope{outer: outer, relations: append(left, right...)}
 		c.checkJoin(step, siblings)

@@ -33,6 +33,8 @@ type meaning struct {
 	owner  *scope
 	// rivals are other columns that the name fits equally well.
 	rivals []slot
+	// row is true if the name is a relation's, and stands for its whole row.
+	row bool
 }
 
 // maxQualifier is the length of catalog.schema.table.
@@ -40,10 +42,19 @@ const maxQualifier = 3
 
 // lookup finds a name, from the innermost scope outwards. It reports nothing.
 func (c *checker) lookup(innermost *scope, parts []syntax.Ident) meaning {
+	var row meaning
 	for s := innermost; s != nil; s = s.outer {
-		if found := c.lookupIn(s, parts); found.certainty != absent {
+		switch found := c.lookupIn(s, parts); {
+		case found.row && c.onPostgres(): // where a column of any scope comes first
+			if !row.row {
+				row = found
+			}
+		case found.certainty != absent:
 			return found
 		}
+	}
+	if row.row {
+		return row
 	}
 	if t, ok := c.types.Niladic(parts[0].Key()); ok && len(parts) == 1 {
 		return meaning{certainty: present, column: NewColumn(parts[0].Name, t, true)}
@@ -162,15 +173,14 @@ func (c *checker) lookupRow(s *scope, parts []syntax.Ident) meaning {
 			column.Type, column.node = c.rowType(r), c.node(column.Name, parts[last].Span, Expression)
 			column.node.takesAll(Value, r.schema)
 		}
-		return meaning{certainty: present, column: column, part: last}
+		return meaning{certainty: present, column: column, part: last, row: r.answersTo(parts)}
 	}
 	return meaning{}
 }
 
 func (c *checker) rowType(r *relation) *types.Type {
 	schema := r.schema
-	// On Postgres a table's row has a type of its own, named after it.
-	if schema.Open || r.input != nil && c.Dialect.Has(dialect.PostgresGrammar) {
+	if schema.Open {
 		return nil
 	}
 	fields := make([]types.Field, len(schema.Columns))

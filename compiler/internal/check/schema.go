@@ -25,7 +25,9 @@ type Column struct {
 	unnamed bool
 	// starred marks a table's column that only a * has passed on.
 	starred bool
-	key     string
+	// byNameOnly marks a column that * leaves out: one of SEARCH or CYCLE, inside its own CTE.
+	byNameOnly bool
+	key        string
 	// place is the select item that last gave the column.
 	place text.Span
 	node  *Node

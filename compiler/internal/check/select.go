@@ -24,6 +24,9 @@ func (c *checker) selectBody(body *syntax.Select, orderBy []syntax.Expr, outer *
 		c.rows.takesAll(Group, output)
 	}
 	c.afterGrouping(s, orderBy)
+	if body.Distinct && c.onPostgres() && c.misnamed == misnamed && !c.silent() {
+		c.checkDistinct(s, orderBy)
+	}
 	s.subtotals = false
 	keys, known := c.groupKeys(s)
 	if (body.GroupBy != nil || body.Having != nil || s.aggregates != nil) && known && c.misnamed == misnamed && !c.silent() {
@@ -145,7 +148,13 @@ func (c *checker) groupKeys(s *scope) (keys []selected, known bool) {
 		i, sure := c.groupKey(s, key)
 		if known = known && sure; i < 0 {
 			keys = append(keys, selected{x: key})
+			if at := c.ownColumn(s, key); at.relation != nil {
+				column := at.column()
+				column.place = key.Pos()
+				c.checkComparable("`GROUP BY`", column)
+			}
 		} else {
+			c.checkComparable("`GROUP BY`", s.outputs.Columns[i])
 			keys, known = append(keys, s.items[i]), known && !s.items[i].aggregated && !s.items[i].windowed
 		}
 	}

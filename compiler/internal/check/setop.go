@@ -30,6 +30,9 @@ func (c *checker) setOperation(op *syntax.SetOperation, orderBy []syntax.Expr, o
 		default:
 			output = c.combineByPosition(branch, left, right)
 		}
+		if branch.Op != "union" || !branch.All {
+			c.checkComparable("`"+strings.ToUpper(branch.Op)+"`", output.Columns...)
+		}
 		if branch.Op != "union" {
 			c.rows.takesAll(Filter, left)
 			c.rows.takesAll(Filter, right)

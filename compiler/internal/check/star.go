@@ -227,6 +227,9 @@ func (all modifiers) expand(list []member, c *checker, s *scope, r *relation, ba
 		}
 	}
 	for i := range r.schema.Columns {
+		if r.schema.Columns[i].byNameOnly {
+			continue
+		}
 		at := slot{relation: r, index: i}
 		if m := r.merged[i]; bare && m != nil && !all.excludesOneSide(r.schema.Columns[i].key) {
 			if m.first != at || c.Dialect.Has(dialect.KeysFirst) {

@@ -245,6 +245,9 @@ func (p *parser) inOperands() (operands []Expr) {
 
 func (p *parser) suffix(start uint32, x Expr) Expr {
 	if p.accept("collate") {
+		if p.postgres && !p.tok.isName() {
+			p.missingName()
+		}
 		for p.label(); p.accept("."); {
 			p.label()
 		}

@@ -81,7 +81,12 @@ func (p *parser) elementType() *TypeName {
 			p.notOnDuckDB(open.Span, "a size after `"+strings.ToUpper(t.Name)+"`", "remove it")
 		}
 		if !p.accept("(", ")") {
-			p.enclosed("(", func() { p.list(func() { p.typeParameter(t) }) })
+			p.enclosed("(", func() {
+				// UNION is a type here, so only the bracket ends the list.
+				for p.typeParameter(t); p.accept(",") && !p.at(")"); {
+					p.typeParameter(t)
+				}
+			})
 		}
 	}
 	switch {

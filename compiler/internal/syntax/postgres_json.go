@@ -159,7 +159,7 @@ func (p *parser) jsonColumns(function *TableFunction) {
 		p.list(func() {
 			if next := p.peek(1); (next.word == "path" || next.kind == tokenString) && p.accept("nested") {
 				p.accept("path")
-				if p.primary(); p.accept("as") {
+				if p.jsonPath(); p.accept("as") {
 					p.name()
 				}
 				p.jsonColumns(nested)
@@ -168,12 +168,20 @@ func (p *parser) jsonColumns(function *TableFunction) {
 			function.Definitions = append(function.Definitions, p.pathColumn())
 			p.accept("exists")
 			if p.jsonFormat(); p.accept("path") {
-				p.primary()
+				p.jsonPath()
 			}
 			p.jsonBehaviour()
 		})
 	})
 	function.Definitions = append(function.Definitions, nested.Definitions...)
+}
+
+func (p *parser) jsonPath() {
+	if p.tok.kind != tokenString {
+		p.expected("a path in quotes")
+		return
+	}
+	p.stringLiteral()
 }
 
 // pathColumn parses the name and type of a column of JSON_TABLE or XMLTABLE.

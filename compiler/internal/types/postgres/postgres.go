@@ -173,7 +173,8 @@ func (s system) Field(t *types.Type, name string) (*types.Type, *types.Misfit) {
 		fields = append(fields, field.Name)
 	}
 	result, m := s.Call(name, []types.Operand{{Type: t}})
-	if m == nil || fields == nil {
+	// A user's function may take a table's row.
+	if m == nil || fields == nil || t.String() == "" {
 		return result, nil
 	}
 	return nil, &types.Misfit{Reason: "this row has no field `" + name + "`", Help: nearestField(name, fields)}
