@@ -64,7 +64,6 @@ type catalog struct {
 	casts      map[typePair]CastContext
 	classes    map[string]TypeClass
 	extensions map[string]*Function
-	common     map[typePair]string
 	functions  map[string]*Function
 }
 
@@ -77,14 +76,8 @@ func (c *catalog) NeedsAs(word string) bool { return c.needsAs[word] }
 // TypeName returns the engine's own name for a folded type name, or "".
 func (c *catalog) TypeName(name string) string { return c.typeNames[name] }
 
-// CastsImplicitly reports whether a function that takes one scalar type also accepts the other.
-func (c *catalog) CastsImplicitly(from, to string) bool { return c.Cast(from, to) == ImplicitCast }
-
 // Cast says where the catalog lets one scalar type become another.
 func (c *catalog) Cast(from, to string) CastContext { return c.casts[typePair{from, to}] }
-
-// CommonType names the type that two different scalar types meet in, or "".
-func (c *catalog) CommonType(a, b string) string { return c.common[typePair{a, b}] }
 
 // Function returns the built-in of a folded name, or nil.
 func (c *catalog) Function(name string) *Function { return c.functions[name] }
@@ -111,7 +104,6 @@ func readCatalog(rows string) *catalog {
 		casts:      map[typePair]CastContext{},
 		classes:    map[string]TypeClass{},
 		extensions: map[string]*Function{},
-		common:     map[typePair]string{},
 		functions:  map[string]*Function{},
 	}
 	for line := range strings.Lines(rows) {
@@ -139,8 +131,6 @@ func (c *catalog) add(row []string) {
 		c.classes[name] = TypeClass{row[2][0], row[3] == "preferred", strings.TrimPrefix(row[4], "-")}
 	case "routine":
 		c.addRoutine(row[1:])
-	case "common":
-		c.common[typePair{name, row[2]}] = row[3]
 	default:
 		addOverload(c.functions, name, functionKinds[kind], Signature{Result: row[2], Variadic: strings.TrimPrefix(row[3], "-"), Params: row[4:]})
 	}

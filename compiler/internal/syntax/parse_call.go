@@ -124,7 +124,9 @@ func (p *parser) argument(call *Call) (arg Item) {
 	case p.atArrowLambda(call):
 		arg.X = p.lambda()
 	case p.atQuery(0) && !p.at("(") && !p.at("from"): // "f( FROM" is a call being typed
-		p.notOnPostgres(p.tok.Span, "a bare query as an argument", "put it in parentheses of its own")
+		if p.dialect.Exact {
+			p.fail(p.tok.Span, "a query cannot be an argument by itself", "put it in parentheses of its own")
+		}
 		query := p.query()
 		arg.X = &Subquery{query.node, ScalarSubquery, query}
 	default:

@@ -9,7 +9,7 @@ import (
 // with parses the CTEs and brings each into scope: after its own query, or
 // before it under RECURSIVE.
 func (p *parser) with() (ctes []*CTE) {
-	recursive := !p.at("recursive", "as") && !p.at("recursive", "(") && p.accept("recursive")
+	recursive := (p.duckDB || !p.at("recursive", "as") && !p.at("recursive", "(")) && p.accept("recursive")
 	firstRead := len(p.reads)
 	for more := true; more; more = p.comma() && p.tok.isName() {
 		cte := &CTE{Name: p.name(), Recursive: recursive}

@@ -96,7 +96,7 @@ func (p *parser) atPostgresFunction() bool {
 		"current_role", "current_user", "session_user", "user", "current_catalog", "current_schema":
 		return true
 	}
-	return p.peek(n).word == "(" && (p.tok.isName() || p.atCall())
+	return p.peek(n).word == "(" && (p.tok.isName() || p.atCall()) && (n > 1 || p.longTypeName() == nil || p.at("json"))
 }
 
 // fromCall parses a call in FROM, where the grammar's own functions may stand too.
