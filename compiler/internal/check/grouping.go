@@ -70,10 +70,10 @@ func (c *checker) checkGrouping(s *scope, keys []selected, orderBy []syntax.Expr
 		g.item(item, s.outputs.Columns[i].place)
 	}
 	g.aliasesFirst = c.Dialect.Has(dialect.LateralAliases)
-	g.sum(s.body.Having, s.body.Qualify)
+	g.visit(s.body.Having, s.body.Qualify)
 	for _, window := range s.body.Windows {
 		if c.binds(window) {
-			g.sum(slices.Concat(window.PartitionBy, window.OrderBy)...)
+			g.visit(slices.Concat(window.PartitionBy, window.OrderBy)...)
 		}
 	}
 	for _, key := range slices.Concat(s.body.DistinctOn, orderBy) {
@@ -103,11 +103,10 @@ func (g *grouper) column(at slot, place text.Span) shape {
 	return at.shape()
 }
 
-func (g *grouper) sum(list ...syntax.Expr) (total shape) {
+func (g *grouper) visit(list ...syntax.Expr) {
 	for _, x := range list {
-		total += g.shape(x)
+		g.shape(x)
 	}
-	return total
 }
 
 // shape returns an expression's shape, and adds the columns that it leaves loose.
@@ -247,7 +246,7 @@ func (g *grouper) correlated(subquery *syntax.Subquery) {
 		case *syntax.Call:
 			return !g.mayAggregate(n)
 		case *syntax.Name:
-			if at, ok := g.s.correlated[n]; ok && !(g.aliasesFirst && g.isRedefined(n.Parts[0])) {
+			if at, ok := g.s.correlated[n]; ok && (!g.aliasesFirst || !g.isRedefined(n.Parts[0])) {
 				g.column(at, n.Span)
 			}
 		}
