@@ -172,9 +172,12 @@ func (s system) Field(t *types.Type, name string) (*types.Type, *types.Misfit) {
 		}
 		fields = append(fields, field.Name)
 	}
+	// Its fields are not known, or it is a table's row, which a user's function may take.
+	if key(t) == opaque || t.String() == "" {
+		return nil, nil
+	}
 	result, m := s.Call(name, []types.Operand{{Type: t}})
-	// A user's function may take a table's row.
-	if m == nil || fields == nil || t.String() == "" {
+	if m == nil || fields == nil {
 		return result, nil
 	}
 	return nil, &types.Misfit{Reason: "this row has no field `" + name + "`", Help: nearestField(name, fields)}
