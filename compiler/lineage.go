@@ -76,11 +76,14 @@ func (s *Snapshot) Lineage(ctx context.Context, m *Model) (*Lineage, error) {
 	if err != nil {
 		return nil, err
 	}
-	cached := &results[0].lineage
-	if cached.Load() == nil {
-		cached.CompareAndSwap(nil, s.trace(m))
+	return s.lineage(results[0]), nil
+}
+
+func (s *Snapshot) lineage(r *Result) *Lineage {
+	if r.lineage.Load() == nil {
+		r.lineage.CompareAndSwap(nil, s.trace(r.model))
 	}
-	return cached.Load(), nil
+	return r.lineage.Load()
 }
 
 // trace checks a model again, this time following its columns.

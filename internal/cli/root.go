@@ -29,6 +29,8 @@ func commands(g *globals) []*cobra.Command {
 		newExplainCommand(g),
 		newListCommand(g),
 		newDAGCommand(g),
+		newLineageCommand(g),
+		newUnusedCommand(g),
 		newContractCommand(g),
 		newDiscoverCommand(g),
 		newSeedCommand(g),
