@@ -8,7 +8,6 @@ import (
 
 	"rockygo/compiler/internal/check"
 	"rockygo/compiler/internal/syntax"
-	"rockygo/internal/project"
 	"rockygo/internal/text"
 )
 
@@ -26,8 +25,8 @@ func (s *Snapshot) relation(m *Model) string {
 // variables bound and each bare read of a model replaced by that model's
 // target, and without the comments and semicolon around the query.
 func (s *Snapshot) Query(m *Model) (string, error) {
-	if m.Def.Language != project.SQL {
-		return "", fmt.Errorf("the .rocky language is not supported by this release: write `%s` in SQL", m.Name)
+	if !m.unit.lowers() {
+		return "", fmt.Errorf("`%s` does not parse: %s", m.Name, m.unit.lowered.Error.Message)
 	}
 	tree := m.unit.tree
 	var edits []text.Edit
@@ -61,7 +60,8 @@ func (s *Snapshot) Query(m *Model) (string, error) {
 }
 
 // QueryStart returns where in a model's file the text of Query begins. From
-// there on their lines correspond, unless a variable's value holds a line break.
+// there on their lines correspond, unless a variable's value holds a line break
+// or the model is in the .rocky language.
 func (m *Model) QueryStart() text.Location {
 	start := m.unit.tree.Extent.Start
 	return m.unit.locate(text.Span{Start: start, End: start})

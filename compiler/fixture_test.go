@@ -48,6 +48,7 @@ func newFixture(t testing.TB, files map[string]string) *fixture {
 		DefaultCatalog: "memory", DefaultSchema: "main", Sources: NewSources(append(trusted(files["sources.sql"]), SeedSources(seed)...)),
 	}}
 	f.inputs.Functions = SeedFunctions(seed)
+	f.inputs.Functions.Unreadable = f.inputs.Functions.Unreadable || seed.Text == "(unreadable)\n"
 	if config, ok := files["rocky.toml"]; ok {
 		options.Config = f.configure(filepath.Join(root, "rocky.toml"), config)
 	}

@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -30,6 +31,7 @@ type marker struct {
 //	@diag("CODE", "text", "regexp")  a diagnostic on this line covers text, and its message or help matches
 //	@hover("text", "meaning")        the last such text on this line means this
 //	@columns("a TYPE, b TYPE!")      this model's columns
+//	@lineage("column", "t.a direct") what a column, or for "" the rows, depend on
 //	@upstream("name", …)             the models that this one depends on
 //	@layer("n")                      this model's layer, from 0
 //	@query("sql")                    the SQL that builds this model, with markers left out
@@ -119,6 +121,8 @@ func (f *fixture) answer(m marker) (got, want string) {
 		if got = query; err != nil {
 			got = "error: " + err.Error()
 		}
+	case "lineage":
+		return f.dependencies(model, m.args[0]), m.args[1]
 	case "hover":
 		line := model.Def.File.Line(m.line)
 		return f.hover(model, line.Start+uint32(strings.LastIndex(line.In(model.Def.File.Text), m.args[0]))), m.args[1]
@@ -144,4 +148,22 @@ func (f *fixture) hover(model *Model, offset uint32) string {
 		meaning += " of source " + symbol.Source.Name.String()
 	}
 	return meaning
+}
+
+// dependencies spells each with its transform or role, and a ? if it is a guess.
+func (f *fixture) dependencies(model *Model, column string) string {
+	lineage, err := f.Lineage(f.t.Context(), model)
+	if err != nil || lineage.Partial {
+		return "partial"
+	}
+	list := lineage.Rows
+	if column != "" {
+		found, _ := lineage.Column(column)
+		list = found.From
+	}
+	var spelled []string
+	for _, d := range list {
+		spelled = append(spelled, d.String()+" "+cmp.Or(d.Transform, string(d.Role))+map[bool]string{true: "?"}[d.Guessed])
+	}
+	return strings.Join(spelled, ", ")
 }

@@ -230,5 +230,6 @@ func (s *Snapshot) settle(m *Model, a *analysis) {
 	}
 	list = slices.DeleteFunc(withoutEchoes(list), m.unit.silences)
 	sortDiagnostics(list)
+	list = slices.Compact(list) // a derived name repeats its expression, and so its faults
 	s.results[m.index].CompareAndSwap(nil, &Result{Diagnostics: list, model: m, cycle: loop, analysis: a})
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"rockygo/compiler/internal/check"
-	"rockygo/internal/project"
 	"rockygo/internal/text"
 )
 
@@ -36,7 +35,7 @@ type Symbol struct {
 // SymbolAt returns the meaning of the name at a byte offset of a model's file,
 // or just before it, or nil. It works on a query with syntax errors too.
 func (s *Snapshot) SymbolAt(ctx context.Context, m *Model, offset uint32) (*Symbol, error) {
-	if _, err := s.Check(ctx, m); err != nil || m.Def.Language != project.SQL {
+	if _, err := s.Check(ctx, m); err != nil {
 		return nil, err
 	}
 	env, _ := s.environment(m)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"rockygo/compiler/internal/diag"
+	"rockygo/compiler/internal/dsl"
 	"rockygo/compiler/internal/pgquery"
 	"rockygo/compiler/internal/syntax"
 	"rockygo/internal/dialect"
@@ -15,8 +16,10 @@ import (
 // unit is what one model's own files say, before it meets any other model.
 type unit struct {
 	def *project.Model
-	// expanded is the file with its variables bound. The tree's spans are in it.
+	// expanded is the file with its variables bound. The tree's spans are in it,
+	// unless it is a .rocky model: they are then in the SQL that it is lowered to.
 	expanded text.Rewrite
+	lowered  *dsl.Lowered
 	tree     *syntax.Tree
 	// allowed holds the codes that a rocky-allow comment silences.
 	allowed []diag.Code
@@ -27,8 +30,12 @@ func parse(def *project.Model, d *dialect.Dialect, vars map[string]string) *unit
 	u := &unit{def: def, faults: diagnoseProblems(diag.BadSettings, def.Name, def.Problems)}
 	edits, unbound := bindVariables(def.File.Text[:def.Body.End], def.Body.Start, d, vars)
 	u.expanded = text.Apply(def.File.Text[:def.Body.End], edits)
-	u.tree = syntax.Parse(u.expanded.Text, def.Body.Start, d)
-	u.allowed = allowedCodes(u.tree)
+	if def.Language == project.DSL {
+		u.lower(d, unbound == nil)
+	} else {
+		u.tree = syntax.Parse(u.expanded.Text, def.Body.Start, d)
+		u.allowed = allowedCodes(u.tree.Source, u.tree.Comments)
+	}
 	for _, finding := range unbound {
 		u.faults = append(u.faults, diagnose(finding.Code, def.Name, text.Location{File: def.File, Span: finding.Span}, finding.Message, finding.Help))
 	}
@@ -38,21 +45,37 @@ func parse(def *project.Model, d *dialect.Dialect, vars map[string]string) *unit
 	return u
 }
 
+// lower parses a .rocky model by way of its SQL.
+func (u *unit) lower(d *dialect.Dialect, report bool) {
+	u.lowered = dsl.Lower(u.expanded.Text, u.def.Body.Start, d)
+	u.tree = syntax.Parse(u.lowered.SQL, 0, d)
+	u.allowed = allowedCodes(u.expanded.Text, u.lowered.Comments)
+	findings := u.lowered.Findings
+	if u.lowered.Error != nil && report && !u.fileFails() {
+		findings = append(findings, *u.lowered.Error)
+	}
+	for _, f := range findings {
+		u.faults = append(u.faults, diagnose(f.Code, u.def.Name, text.Location{File: u.def.File, Span: u.expanded.Original(f.Span)}, f.Message, f.Help))
+	}
+}
+
+// lowers reports whether the tree is of all that the file says.
+func (u *unit) lowers() bool { return u.lowered == nil || u.lowered.Error == nil }
+
 // understood reports whether the tree is the whole meaning of the model.
-func (u *unit) understood() bool { return u.tree.Error == nil && u.def.Language == project.SQL }
+func (u *unit) understood() bool { return u.tree.Error == nil && u.lowers() }
+
+// fileFails reports whether the query's file has a fault that is told already, such as its encoding.
+func (u *unit) fileFails() bool {
+	return slices.ContainsFunc(u.def.Problems, func(p *project.Problem) bool { return p.At.File != nil && p.At.File.Path == u.def.File.Path })
+}
 
 // unreadable says why the query cannot be checked, if it cannot.
 func (u *unit) unreadable(d *dialect.Dialect) (diag.Finding, bool) {
 	failure := u.tree.Error
 	switch {
-	case u.understood(), slices.ContainsFunc(u.def.Problems, func(p *project.Problem) bool { return p.At.File != nil && p.At.File.Path == u.def.File.Path }):
+	case failure == nil, !u.lowers(), u.fileFails():
 		return diag.Finding{}, false
-	case u.def.Language == project.DSL:
-		return diag.Finding{
-			Code: diag.Unsupported, Span: text.Span{Start: u.def.Body.Start, End: u.def.Body.Start},
-			Message: "the .rocky language is not supported by this release: `" + u.def.Name + "` is neither checked nor built",
-			Help:    "write the model in SQL",
-		}, true
 	case !failure.Certain && (!d.Exact || slices.Contains(u.allowed, diag.Syntax) || pgquery.Overrules(u.tree, d)):
 		return diag.Finding{
 			Code: diag.Opaque, Span: failure.Span,
@@ -65,6 +88,9 @@ func (u *unit) unreadable(d *dialect.Dialect) (diag.Finding, bool) {
 
 // locate maps a span of the tree to the file as written.
 func (u *unit) locate(span text.Span) text.Location {
+	if u.lowered != nil {
+		span = u.lowered.Original(span)
+	}
 	return text.Location{File: u.def.File, Span: u.expanded.Original(span)}
 }
 
@@ -84,9 +110,9 @@ func (u *unit) silences(d Diagnostic) bool {
 }
 
 // allowedCodes reads the comments whose first word is "rocky-allow:".
-func allowedCodes(tree *syntax.Tree) (codes []diag.Code) {
-	for _, comment := range tree.Comments {
-		words := strings.TrimSpace(strings.TrimSuffix(comment.In(tree.Source)[2:], "*/"))
+func allowedCodes(source string, comments []text.Span) (codes []diag.Code) {
+	for _, comment := range comments {
+		words := strings.TrimSpace(strings.TrimSuffix(comment.In(source)[2:], "*/"))
 		const directive = "rocky-allow:"
 		if len(words) < len(directive) || !strings.EqualFold(words[:len(directive)], directive) {
 			continue

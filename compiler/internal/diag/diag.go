@@ -20,6 +20,7 @@ const (
 	AmbiguousColumn     Code = "E029"
 	SharedTarget        Code = "E036"
 	NotInModel          Code = "E039"
+	Backslash           Code = "E040"
 	NotInSource         Code = "E041"
 	MaybeNotInSource    Code = "W041"
 	AmbiguousTable      Code = "E056"
