@@ -21,7 +21,7 @@ type oracle struct {
 
 func newOracle(t *testing.T, script string) *oracle {
 	t.Helper()
-	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false&autoload_known_extensions=false&enable_external_access=false&threads=1")
+	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false&autoload_known_extensions=false&enable_external_access=false&threads=1&memory_limit=512MB")
 	if err != nil {
 		t.Fatal(err)
 	}

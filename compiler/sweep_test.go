@@ -90,7 +90,8 @@ func (o *oracle) judge(t *testing.T, x, clauses string, count *score) {
 			t.Logf("missed %s: %.150s", x, strings.Split(err.Error(), "\n")[0])
 		}
 	case len(errors) == 0:
-		if wrong := o.contradiction(query, result.Columns(), want); wrong != "" {
+		// An error in one row would hide a NULL in the other.
+		if wrong := o.contradiction(onRow("gap IS NULL")+query, result.Columns(), want); wrong != "" {
 			t.Errorf("%s: %s", x, wrong)
 		}
 		if count.accepted++; len(result.Columns()) > 0 && result.Columns()[0].Type != "" {
@@ -107,9 +108,13 @@ func failsOnValues(d Diagnostic) bool {
 		func(words string) bool { return strings.Contains(d.Message, words) })
 }
 
+func onRow(condition string) string {
+	return "WITH samples AS (FROM main.samples WHERE " + condition + ") "
+}
+
 // runs reports whether a query gives values for the ordinary row of samples.
 func (o *oracle) runs(query string) bool {
-	_, err := o.db.Exec("WITH samples AS (FROM main.samples WHERE gap = 1) " + query)
+	_, err := o.db.Exec(onRow("gap = 1") + query)
 	return err == nil
 }
 
@@ -138,6 +143,7 @@ var operatorForms = []string{
 	"list_aggr([$], 'sum')", "list_aggr([$], 'median')", "list_aggr([$], 'histogram')", "struct_insert($, z := $)", "struct_update($, x := $)",
 	"date_part('dow', $)", "date_part('year', $)", "date_part('timezone', $)", "date_part('epoch', $)", "date_part(['hour', 'epoch'], $)",
 	"regexp_matches($, '(a')", "regexp_extract($, 'a(?=b)')", "regexp_replace($, '[', '', 'l')", "regexp_split_to_array($, '*')", "strptime($, '%z')",
+	"unnest($)", "make_date({year: $, month: 1, day: 1})", "approx_count_distinct($) OVER (ROWS BETWEEN 2 PRECEDING AND 1 PRECEDING)",
 	"union_value(a := $)", "round($, precision := $)", "json_extract($, '$[*]')", "from_json($, '{\"a\": [\"DATE\"]}')",
 }
 
@@ -200,7 +206,8 @@ func someCall(random *rand.Rand, function *dialect.Function) string {
 		if options == nil || i == changed {
 			options = operandSamples
 		}
-		args[i] = pick(random, options)
+		// As a length or a count, it would fill the memory.
+		args[i] = strings.Replace(pick(random, options), "3000000000", "70000", 1)
 	}
 	return `"` + function.Name + `"(` + strings.Join(args, ", ") + ")"
 }

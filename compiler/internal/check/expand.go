@@ -1,9 +1,6 @@
 package check
 
 import (
-	"strconv"
-
-	"rockygo/compiler/internal/diag"
 	"rockygo/compiler/internal/syntax"
 	"rockygo/compiler/internal/types"
 	"rockygo/internal/dialect"
@@ -101,88 +98,3 @@ func (c *checker) starValue(s *scope, star *syntax.Star) value {
 	return value{}
 }
 
-// unnesting is the options of UNNEST.
-type unnesting struct {
-	depth       int
-	parentNames bool
-}
-
-const unlimited = 1 << 30
-
-// unnest gives a list's elements, or a struct's fields. known is false if it could be either.
-func (c *checker) unnest(s *scope, call *syntax.Call) (v value, fields []types.Field, known bool) {
-	args := c.arguments(s, call)
-	c.placeUnnest(s.selecting(), call)
-	options, ok := unnestOptions(call)
-	if !ok || len(args) == 0 || len(call.Qualifier) > 0 || !args[0].Type.IsKnown() {
-		return value{}, nil, false
-	}
-	t := args[0].Type
-	if t.IsFlat() && t.Kind() != types.NullKind && c.Dialect.Exact {
-		c.report(diag.Misfit, call.Function.Span, "`"+call.Function.Name+"` does not take "+t.String(), "it takes a list or a struct")
-		return value{}, nil, false
-	}
-	for ; options.depth > 0 && t.Element() != nil; options.depth-- {
-		t = t.Element()
-	}
-	switch {
-	case options.depth == 0 || t != args[0].Type && t.Kind() != types.StructKind && t.Kind() != types.TupleKind || t.Kind() == types.NullKind:
-		return c.typed(t, false), nil, true
-	case t.Kind() == types.StructKind:
-		fields, known = options.flatten(nil, "", t)
-	}
-	return value{}, fields, known
-}
-
-func (c *checker) placeUnnest(s *scope, call *syntax.Call) {
-	if s == nil || c.macros > 0 {
-		return
-	}
-	if inner, nests := inside(s.unnests, call.Span); c.Dialect.Exact && nests {
-		c.report(diag.MisplacedCall, inner, "`unnest` cannot hold another `unnest`", "write `unnest(list, recursive := true)`")
-	} else if c.Dialect.Exact && !clauses[s.clause].unnests {
-		c.report(diag.MisplacedCall, call.Function.Span, clauses[s.clause].name+" cannot hold `unnest`", "move the `unnest` to `FROM`")
-	}
-	s.unnests = append(s.unnests, call.Span)
-}
-
-func unnestOptions(call *syntax.Call) (options unnesting, ok bool) {
-	options.depth = 1
-	for _, arg := range call.Args[min(1, len(call.Args)):] {
-		literal, ok := arg.X.(*syntax.Literal)
-		if !ok {
-			return options, false
-		}
-		switch depth, err := strconv.Atoi(literal.Value); {
-		case arg.Alias.Key() == "max_depth" && err == nil && depth > 0:
-			options.depth = depth
-		case literal.Kind != syntax.Boolean:
-			return options, false
-		case arg.Alias.Key() == "recursive" && literal.Value == "true":
-			options.depth = unlimited
-		case arg.Alias.Key() == "keep_parent_names":
-			options.parentNames = literal.Value == "true"
-		}
-	}
-	return options, true
-}
-
-// flatten appends a struct's fields, and in place of a nested struct its own, as deep as the options allow.
-func (options unnesting) flatten(fields []types.Field, prefix string, t *types.Type) (_ []types.Field, known bool) {
-	options.depth--
-	known = true
-	for _, field := range t.Fields() {
-		if field.Name = prefix + field.Name; options.depth == 0 || field.Type.Kind() != types.StructKind {
-			fields, known = append(fields, field), known && (options.depth == 0 || field.Type.Kind() != types.TupleKind)
-			continue
-		}
-		inner := ""
-		if options.parentNames {
-			inner = field.Name + "."
-		}
-		var nested bool
-		fields, nested = options.flatten(fields, inner, field.Type)
-		known = known && nested
-	}
-	return fields, known
-}

@@ -101,7 +101,8 @@ func (c *checker) cast(s *scope, x *syntax.Cast) value {
 	}
 	// Where types are not known, a literal is still no NULL.
 	_, written := x.X.(*syntax.Literal)
-	return c.typed(to, from.notNull && (safe || written && (to == nil || x.Unit != "")) && !x.Try)
+	safe = safe || written && to == nil || x.Unit != "" && !mayHoldNull(from)
+	return c.typed(to, from.notNull && safe && !x.Try)
 }
 
 func (c *checker) index(s *scope, x *syntax.Index) value {

@@ -93,18 +93,19 @@ func typeNames(given []types.Operand) []string {
 
 // condition checks an expression that has to be true or false. It may be absent.
 func (c *checker) condition(s *scope, x syntax.Expr) value {
-	v := c.expr(s, x)
-	c.asCondition(v)
-	return v
+	return c.asCondition(c.expr(s, x))
 }
 
-func (c *checker) asCondition(v value) {
-	if v.X == nil {
-		return
+// asCondition judges a value as a condition. The cast to a boolean may make it NULL, as it does JSON's null.
+func (c *checker) asCondition(v value) value {
+	if v.X == nil || v.Type == nil || v.Type.Equal(c.types.Basic(types.BasicBoolean)) {
+		return v
 	}
 	if m := c.types.Condition(v.Operand); m != nil {
 		c.refuse(misfitCode(m.Kind), v.X.Pos(), "a condition must be true or false, and this is "+v.Type.String(), m)
 	}
+	v.notNull = false
+	return v
 }
 
 // common returns a value that may be any one of these.

@@ -47,8 +47,7 @@ func (c *checker) binary(x *syntax.Binary, left, right value) value {
 		c.operator(x.Pos(), op, left, right)
 		return c.comparison(left, right)
 	case op == "and", op == "or":
-		c.asCondition(left)
-		c.asCondition(right)
+		left, right = c.asCondition(left), c.asCondition(right)
 		return c.boolean(left.notNull && right.notNull)
 	case op == "is distinct from":
 		c.compare(x.Pos(), op, left, right)
@@ -86,9 +85,12 @@ func (c *checker) compare(at text.Span, op string, left, right value) {
 	}
 }
 
-// comparison is NULL if an operand is, or if a NULL inside a nested one decides it.
+// mayHoldNull reports whether a value that is not NULL can act as one: it has a NULL inside, or is JSON's null.
+func mayHoldNull(v value) bool { return !v.Type.IsFlat() || v.Type.Kind() == types.JSONKind }
+
+// comparison is NULL if an operand is, or if what an operand holds decides it.
 func (c *checker) comparison(compared ...value) value {
-	return c.boolean(noneNull(compared) && !slices.ContainsFunc(compared, func(v value) bool { return !v.Type.IsFlat() }))
+	return c.boolean(noneNull(compared) && !slices.ContainsFunc(compared, mayHoldNull))
 }
 
 func (c *checker) unary(s *scope, x *syntax.Unary) value {
@@ -134,10 +136,9 @@ func (c *checker) compareWithAll(x *syntax.Predicate, compared []value) {
 		if m == nil {
 			continue
 		}
-		isGeneral := func(v value) bool {
-			return !v.Type.IsFlat() && v.Type.Parts() == nil || v.Type.Kind() == types.JSONKind
-		}
-		if _, apart := c.types.Common(operands(compared)...); !m.Refuses() || len(compared) == 2 || apart != nil && !slices.ContainsFunc(compared, isGeneral) {
+		takesAny := func(v value) bool { return mayHoldNull(v) && v.Type.Parts() == nil }
+		_, apart := c.types.Common(operands(compared)...)
+		if !m.Refuses() || len(compared) == 2 || apart != nil && !slices.ContainsFunc(compared, takesAny) {
 			c.misfit(x.Pos(), operatorName(x.Op), m, compared[0].Operand, other.Operand)
 		}
 		return

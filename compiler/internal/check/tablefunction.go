@@ -19,7 +19,10 @@ func (c *checker) tableFunction(function *syntax.TableFunction, outer *scope) *r
 		return c.aliased(r, function.Alias)
 	}
 	r := &relation{kind: "function", origin: call.Function.Name}
-	r.schema, r.plain = c.functionColumns(function, outer)
+	before := len(c.findings)
+	if r.schema, r.plain = c.functionColumns(function, outer); r.schema.Open && len(c.findings) > before {
+		r.kind = "call" // its mistake is why the columns are unknown, so a * over it is no second one
+	}
 	for _, beside := range function.Beside {
 		more, _ := c.functionColumns(beside, outer)
 		r.schema, r.plain = r.schema.Extended(more.Columns...).Nullable(), false

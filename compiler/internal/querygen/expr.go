@@ -136,13 +136,15 @@ func (g *Generator) aggregate(s scope) term {
 // window makes a window call whose value does not depend on the order of ties.
 func (g *Generator) window(s scope) term {
 	call, over := g.aggregate(s), ""
-	if g.oneIn(3) {
+	ranks := g.oneIn(3)
+	if ranks {
 		call = term{pick(g, []string{"rank()", "dense_rank()"}), whole}
 	}
 	if g.oneIn(2) {
 		over = "PARTITION BY " + pick(g, s.terms).sql + " "
 	}
-	if !g.oneIn(3) {
+	// A rank is always ordered: DuckDB 2.0.0 can crash on dense_rank() OVER ().
+	if ranks || !g.oneIn(3) {
 		over += "ORDER BY " + pick(g, s.terms).sql + pick(g, frames)
 	}
 	call.sql += " OVER (" + over + ")"

@@ -26,3 +26,7 @@ select * from books, order by 1,;
 with few as (select 1 as n) select n from query_table('few');
 select * from unnest([1]) with ordinality u;
 select t . order from (select 1 as "order") t;
+select root from raw.members, json_each(profile);
+select null::integer::date, try_cast(pages as date), interval (pages) day from books;
+select pages = '310', pages between true and 1e3, genres @> '[sea]' from books;
+select regexp_replace(title, '[', '', 'l') from books;

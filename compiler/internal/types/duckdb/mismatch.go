@@ -164,6 +164,10 @@ func (s *signature) spell(withTypes bool) string {
 
 // ambiguity explains a call that several overloads fit equally well.
 func ambiguity(name string, tied []*signature, args []types.Operand) *types.Misfit {
+	// It also takes its format first, which is hardly what text in that place was meant as.
+	if name == "strftime" && !args[0].Literal && is(args[0].Type, varchar) {
+		return refuse(&args[0], "cast it, as in CAST(… AS TIMESTAMP)", "`strftime` needs a date or a timestamp, and this is VARCHAR")
+	}
 	for i := range args {
 		var options []string
 		for _, s := range tied {
@@ -172,11 +176,28 @@ func ambiguity(name string, tied []*signature, args []types.Operand) *types.Misf
 			}
 		}
 		if len(options) > 1 {
-			return refuse(&args[i], "cast it to the one that you mean, as in CAST(… AS "+options[0]+")",
+			return refuse(&args[i], "cast it to the one that you mean, as in CAST(… AS "+likeliest(args[i].Text, options)+")",
 				"`%s` cannot tell whether this is %s", name, diag.List(options, "or"))
 		}
 	}
 	return nil
+}
+
+// likeliest picks the type that a string looks like.
+func likeliest(text string, options []string) string {
+	looks := []string{"TIMESTAMP", "DATE"}
+	switch {
+	case mayBeNumber(text):
+		looks = []string{"DOUBLE", "BIGINT", "INTEGER"}
+	case strings.ContainsAny(text, "dhmswy"):
+		looks = []string{"INTERVAL"}
+	case !strings.Contains(text, ":"):
+		looks = []string{"DATE", "TIMESTAMP"}
+	}
+	if i := slices.IndexFunc(looks, func(name string) bool { return slices.Contains(options, name) }); i >= 0 {
+		return looks[i]
+	}
+	return options[0]
 }
 
 // distinctTypes lists the types that some operands have, apart from NULL.

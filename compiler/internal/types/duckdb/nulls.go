@@ -45,6 +45,9 @@ func (system) Nulls(name string, args []types.Operand) types.NullRule {
 		name = f.name
 	}
 	rule := nullRules[name]
+	if name == "make_date" && len(args) == 1 {
+		return types.MayBeNull // a struct's fields may be
+	}
 	// A JSON or variant null, or a union's NULL member, becomes NULL when it is cast. COALESCE casts to JSON, not from it.
 	mayBecomeNull := func(arg types.Operand) bool {
 		return isDynamic(arg.Type) && (name != "coalesce" || !is(arg.Type, jsonType))

@@ -67,7 +67,7 @@ func init() {
 	add(seesNull, "json_object", jsonObject)
 	add(yieldsNull, "to_json json_quote array_to_json row_to_json", toJSON)
 
-	add(seesNull, "list_value map map_from_entries map_extract map_extract_value map_keys map_values map_entries switch list_intersect", nil)
+	add(seesNull, "list_value map map_extract map_extract_value map_keys map_values map_entries switch list_intersect", nil)
 	add(seesNull, "list_concat", listConcat)
 	add(seesNull, "list_resize", sameList)
 	add(yieldsNull, "list_sort list_reverse_sort list_grade_up", sorting)
