@@ -71,7 +71,7 @@ func seesRows(s *scope, call *syntax.Call) bool {
 // receiver reads a call's qualifier. In column.f(x) it is the first argument;
 // otherwise it is a schema, and only the engine's own schemas hold built-ins.
 func (c *checker) receiver(s *scope, call *syntax.Call) (args []value, builtIn bool) {
-	if len(call.Qualifier) == 0 || isSystemSchema(call.Qualifier) {
+	if len(call.Qualifier) == 0 || c.isSystemSchema(call.Qualifier) {
 		return nil, true
 	}
 	if !c.Dialect.Has(dialect.DottedFields) {
@@ -106,7 +106,7 @@ func (c *checker) argumentsAfter(s *scope, call *syntax.Call, args []value) (_ [
 		case *syntax.Lambda:
 			v.X = x // its parameters' types may come from a later argument
 		case *syntax.Star:
-			if len(call.Args) > 1 || call.Distinct || !isBareStar(x) && call.Function.Key() != "count" || call.Function.Key() == "columns" {
+			if !c.standsForNothing(call, x) {
 				args = append(args, c.expr(s, x))
 			}
 			continue
@@ -131,6 +131,15 @@ func (c *checker) argumentsAfter(s *scope, call *syntax.Call, args []value) (_ [
 		}
 	}
 	return args, counted
+}
+
+// standsForNothing reports whether a star makes a call without arguments, as in count(*). DuckDB reads count(t.*) so too.
+func (c *checker) standsForNothing(call *syntax.Call, star *syntax.Star) bool {
+	function := call.Function.Key()
+	if len(call.Args) > 1 || call.Distinct || function == "columns" {
+		return false
+	}
+	return isBareStar(star) || function == "count" && !c.Dialect.Has(dialect.PostgresGrammar)
 }
 
 func isBareStar(star *syntax.Star) bool {

@@ -97,4 +97,3 @@ func (c *checker) starValue(s *scope, star *syntax.Star) value {
 	c.sink.node.takesAll(c.sink.role, c.star(s.selecting(), star).schema())
 	return value{}
 }
-

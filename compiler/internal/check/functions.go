@@ -38,7 +38,7 @@ type callState struct {
 // tableCall types a call in FROM. It returns nil if the columns are not known.
 func (c *checker) tableCall(call *syntax.Call, given []types.Operand) []types.Field {
 	name := c.Dialect.Key(call.Function.Name)
-	if c.Functions.defines(name) || len(call.Qualifier) > 0 && !isSystemSchema(call.Qualifier) {
+	if c.Functions.defines(name) || len(call.Qualifier) > 0 && !c.isSystemSchema(call.Qualifier) {
 		return nil
 	}
 	columns, m := c.types.Table(name, given)
@@ -46,8 +46,9 @@ func (c *checker) tableCall(call *syntax.Call, given []types.Operand) []types.Fi
 	return columns
 }
 
-func isSystemSchema(qualifier []syntax.Ident) bool {
-	return isOneOf(qualifier[len(qualifier)-1].Key(), "main", "system", "pg_catalog")
+func (c *checker) isSystemSchema(qualifier []syntax.Ident) bool {
+	schema := c.Dialect.Key(qualifier[len(qualifier)-1].Name)
+	return schema == "pg_catalog" || !c.Dialect.Has(dialect.PostgresGrammar) && isOneOf(schema, "main", "system")
 }
 
 // refuseCall reports a call's misfit, if it has one, at the function's name.

@@ -42,12 +42,13 @@ func (c *checker) tableFunction(function *syntax.TableFunction, outer *scope) *r
 // nameAfterAlias names the one column of a function after the relation. On DuckDB it answers to both.
 func (c *checker) nameAfterAlias(r *relation, function *syntax.TableFunction) {
 	column, alias := r.schema.Columns[0], function.Alias.Name
-	if c.Dialect.Has(dialect.PostgresGrammar) {
+	switch {
+	case c.Dialect.Has(dialect.PostgresGrammar):
 		r.schema = NewSchema([]Column{c.renamed(column, alias.Name, alias.Span)})
-	} else if function.Ordinality {
+	case function.Ordinality:
 		// Its name then depends on how it is selected.
 		r.schema = &Schema{Open: true, beyond: beyond{unlisted: appendNode(nil, column.node)}}
-	} else {
+	default:
 		r.schema, r.firstAlso = NewSchema([]Column{c.renamed(column, alias.Name, alias.Span)}), column.key
 	}
 }

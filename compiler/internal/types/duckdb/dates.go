@@ -13,6 +13,8 @@ import (
 )
 
 // dateParts maps each spelling of a part of a date to its first.
+//
+//nolint:misspell // the engine takes a misspelling too
 var dateParts = func() map[string]string {
 	parts := map[string]string{}
 	for line := range strings.SplitSeq(`year years yr yrs y, month months mon mons, day days d dayofmonth,

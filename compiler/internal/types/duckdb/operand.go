@@ -9,8 +9,7 @@ import (
 	"rockygo/compiler/internal/types"
 )
 
-func isStringLiteral(o *types.Operand) bool  { return o.Literal && is(o.Type, varchar) }
-func isIntegerLiteral(o *types.Operand) bool { return o.Literal && !is(o.Type, varchar) }
+func isStringLiteral(o *types.Operand) bool { return o.Literal && is(o.Type, varchar) }
 
 func lambdaOf(o *types.Operand) *syntax.Lambda {
 	lambda, _ := o.X.(*syntax.Lambda)
