@@ -28,6 +28,9 @@ type Result struct {
 // Columns returns the columns of the model's query, or nil if the list is not known in full.
 func (r *Result) Columns() []Column { return publicColumns(r.output) }
 
+// Place returns where the ith of Columns is named or computed in the model's file.
+func (r *Result) Place(i int) text.Location { return r.unit.locate(r.places[i]) }
+
 // HasErrors reports whether a diagnostic keeps the model from being built.
 func (r *Result) HasErrors() bool {
 	return slices.ContainsFunc(r.Diagnostics, func(d Diagnostic) bool { return d.Severity == Error })

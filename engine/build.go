@@ -12,6 +12,7 @@ import (
 
 	"rockygo/engine/internal/schedule"
 	"rockygo/engine/internal/warehouse"
+	"rockygo/internal/project"
 	"rockygo/internal/text"
 )
 
@@ -73,7 +74,7 @@ func (x *execution) buildStep(ctx context.Context, s *step) {
 // placeOf gives the model's file and, if the warehouse named a line of the query, that line of the file.
 func (s *step) placeOf(err error, statements []string) string {
 	start := s.model.QueryStart()
-	if fault, ok := errors.AsType[*warehouse.LineError](err); ok {
+	if fault, ok := errors.AsType[*warehouse.LineError](err); ok && s.model.Def.Language == project.SQL {
 		for _, statement := range statements {
 			before, _, found := strings.Cut(statement, s.work.Query)
 			if line := fault.Line - strings.Count(before, "\n"); found && line > 0 {
