@@ -32,7 +32,7 @@ func (c *checker) call(s *scope, call *syntax.Call) value {
 	if function := c.Dialect.Function(name); function != nil && function.Kind == dialect.Macro {
 		return c.macro(call, function, args)
 	}
-	given := operands(args)
+	given := c.lend(args)
 	t, m := c.types.Call(name, given)
 	if c.refuseCall(call, m, given); m.Refuses() {
 		return value{}

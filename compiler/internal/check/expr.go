@@ -29,6 +29,15 @@ func operands(values []value) []types.Operand {
 	return list
 }
 
+// lend is operands without the allocation. The result lasts until another expression is checked.
+func (c *checker) lend(values []value) []types.Operand {
+	c.calls.lent = c.calls.lent[:0]
+	for i := range values {
+		c.calls.lent = append(c.calls.lent, values[i].Operand)
+	}
+	return c.calls.lent
+}
+
 func noneNull(values []value) bool {
 	return !slices.ContainsFunc(values, func(v value) bool { return !v.notNull })
 }

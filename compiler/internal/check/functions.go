@@ -31,6 +31,8 @@ type callState struct {
 	refused *types.Misfit
 	// optional counts the enclosing calls that may never bind their arguments.
 	optional int
+	// lent is the buffer of lend.
+	lent []types.Operand
 	// namesHidden remembers mayReadHidden.
 	namesHidden *bool
 }

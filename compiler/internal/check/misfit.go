@@ -110,13 +110,13 @@ func (c *checker) asCondition(v value) value {
 
 // common returns a value that may be any one of these.
 func (c *checker) common(values []value) value {
-	t, _ := c.types.Common(operands(values)...)
+	t, _ := c.types.Common(c.lend(values)...)
 	return c.typed(t, noneNull(values))
 }
 
 // meet is common, and reports values that have no type in common.
 func (c *checker) meet(at text.Span, what string, values []value) value {
-	given := operands(values)
+	given := c.lend(values)
 	t, m := c.types.Common(given...)
 	if m != nil {
 		given = slices.DeleteFunc(given, func(o types.Operand) bool { return o.Type == nil || o.Type == c.types.Basic(types.BasicNull) })

@@ -59,7 +59,7 @@ func (c *checker) binary(x *syntax.Binary, left, right value) value {
 }
 
 func (c *checker) operator(at text.Span, op string, args ...value) value {
-	given := operands(args)
+	given := c.lend(args)
 	t, m := c.types.Call(op, given)
 	if m != nil {
 		// Operators come with a fixed count, so any refusal is one of types.
