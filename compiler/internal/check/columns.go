@@ -47,6 +47,7 @@ func (c *checker) columns(s *scope, call *syntax.Call) value {
 		all := c.columnSet(s.selecting(), call)
 		c.spreading.members, c.spreading.found = all, true
 		if !c.spreading.allowed && c.Dialect.Exact {
+			c.misnamed++
 			c.report(diag.MisplacedCall, call.Function.Span, "`COLUMNS` cannot stand here", "use it in the select list, `WHERE` or `ORDER BY`")
 		}
 	}

@@ -28,7 +28,8 @@ func (c *checker) consume(r reshaping, x syntax.Expr, transform Transform) Colum
 				r.consumed[found.slot.canonical()] = true
 			}
 		}
-		return true
+		_, isStar := n.(*syntax.Star) // what it excludes is not used up
+		return !isStar
 	})
 	return Column{Type: v.Type, node: c.sink.node}
 }
