@@ -72,7 +72,7 @@ func (s *Snapshot) dropSchemas(m *Model, aliased map[*syntax.Table]bool) (edits 
 	// Qualifiers resolve without knowing any columns.
 	env := check.Environment{Dialect: s.dialect, Inputs: slices.Repeat([]*check.Input{{Schema: check.Unknown}}, len(m.reads))}
 	env.Observe = func(use check.Use) {
-		if aliased[use.Read] {
+		if aliased[use.Read] && use.Path.End > 0 {
 			edits = append(edits, text.Edit{Span: use.Path})
 		}
 	}

@@ -59,3 +59,13 @@ func (r Rewrite) byteOrigin(offset uint32) Span {
 	}
 	return Span{offset, offset + 1}
 }
+
+// LineBreakAt returns what starts a new line like the one at an offset: the text's kind of line break, and that line's indentation.
+func LineBreakAt(src string, offset uint32) string {
+	line := src[strings.LastIndexByte(src[:offset], '\n')+1:]
+	indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+	if strings.Contains(src, "\r\n") {
+		return "\r\n" + indent
+	}
+	return "\n" + indent
+}

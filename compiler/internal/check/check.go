@@ -50,21 +50,8 @@ type Environment struct {
 	Trace bool
 	// Observe, if set, is told what each name means.
 	Observe func(Use)
-}
-
-// Use is a place that names a column or a relation.
-type Use struct {
-	text.Span
-	Name string
-	// Column is set for a column, and Schema for a relation or a star.
-	Column *Column
-	Schema *Schema
-	// Input is the table that is named, or that the column comes from.
-	Input *Input
-	// Read and Path are set where a column is qualified by more than its
-	// table's name: Path is the span of "schema." in schema.table.column.
-	Read *syntax.Table
-	Path text.Span
+	// Reach, if set, is told what can be seen from each name. It holds only during the call.
+	Reach func(*Reach)
 }
 
 type checker struct {
@@ -129,6 +116,8 @@ type Report struct {
 	Blind *BlindStar
 	// Lineage is nil unless it was asked for.
 	Lineage *Lineage
+	// Nodes holds the node of each column of Output, if the check was traced.
+	Nodes []*Node
 }
 
 // Query checks a tree.
@@ -141,6 +130,9 @@ func Query(tree *syntax.Tree, env Environment) *Report {
 	report := &Report{Places: make([]text.Span, len(output.Columns)), Findings: c.verdicts(), Blind: output.blind}
 	if env.Trace {
 		report.Lineage = c.lineage(output)
+		for _, column := range output.Columns {
+			report.Nodes = append(report.Nodes, column.node)
+		}
 	}
 	report.Output = output.mapped(func(i int, column Column) Column {
 		if report.Places[i] = column.place; column.starred && report.Star.End == 0 {
@@ -184,19 +176,6 @@ func (c *checker) ref(name string) ref {
 		return ref{dialect.Fold(name), name}
 	}
 	return ref{key: dialect.Fold(name)}
-}
-
-func (c *checker) observe(use Use) {
-	if c.Observe != nil && c.macros == 0 && use.Start < use.End {
-		c.Observe(use)
-	}
-}
-
-func (c *checker) observeColumn(id syntax.Ident, column Column) {
-	if c.Observe != nil {
-		observed := column // only an observed column escapes to the heap
-		c.observe(Use{Span: id.Span, Name: column.Name, Column: &observed, Input: column.From})
-	}
 }
 
 // quietly checks expressions whose names may be labels as well as columns.

@@ -42,7 +42,7 @@ func (c *checker) define(entry *syntax.CTE, outer *scope) {
 	output := c.recursiveQuery(entry.Query, outer, func(anchor *Schema) {
 		if entry.Recursive {
 			defined.schema = c.cteSchema(entry, anchor).mapped(func(i int, column Column) Column {
-				column.node = c.node(column.Name, column.place, Direct, column.node)
+				column.node = c.following(column, column.place)
 				column.byNameOnly = i >= len(anchor.Columns) && entry.Added != nil
 				return nullable(i, column)
 			})
@@ -67,7 +67,7 @@ func (c *checker) define(entry *syntax.CTE, outer *scope) {
 		c.expr(c.enter(s, inGroupBy), &syntax.Name{Parts: []syntax.Ident{key}})
 	}
 	c.within, c.rows, defined.schema = enclosing, rows, output
-	c.observe(Use{Span: entry.Name.Span, Name: defined.name, Schema: output})
+	c.observe(Use{Span: entry.Name.Span, Name: defined.name, Schema: output, Defined: entry.Name.Span})
 }
 
 // cteSchema returns a CTE's output as its readers see it.

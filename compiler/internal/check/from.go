@@ -78,7 +78,7 @@ func (c *checker) settled(output *Schema) *Schema {
 
 func (c *checker) aliased(r *relation, alias syntax.Alias) *relation {
 	if r.name = r.origin; alias.Name.Name != "" {
-		r.name = alias.Name.Name
+		r.name, r.defined = alias.Name.Name, alias.Name.Span
 	}
 	if r.origin == "" {
 		r.origin = r.name
@@ -94,7 +94,7 @@ func (c *checker) aliased(r *relation, alias syntax.Alias) *relation {
 	default:
 		r.schema = Unknown
 	}
-	c.observe(Use{Span: alias.Name.Span, Name: r.name, Schema: r.schema, Input: r.input})
+	c.observeRelation(alias.Name.Span, r)
 	return r
 }
 
@@ -123,8 +123,9 @@ func (c *checker) relabelled(schema *Schema, list []syntax.Ident) *Schema {
 		column := &renamed.Columns[i]
 		// Dropping a column would move the names along.
 		column.node.mention()
-		column.node, column.starred = c.node(id.Name, id.Span, Direct, column.node, anything), false
-		c.observeColumn(id, *column)
+		*column = c.given(*column, id)
+		column.node.takes(Value, anything)
+		column.starred = false
 	}
 	renamed.Open = renamed.Open || len(list) > len(renamed.Columns) && !c.Dialect.Has(dialect.LazyBinding)
 	return renamed
@@ -143,6 +144,9 @@ func (c *checker) read(table *syntax.Table) *relation {
 	} else {
 		c.unfollowed = true // a later entry of WITH RECURSIVE
 	}
-	c.observe(Use{Span: table.Span, Name: r.origin, Schema: r.schema, Input: r.input})
+	if table.CTE != nil {
+		r.defined = table.CTE.Name.Span
+	}
+	c.observe(Use{Span: table.Span, Name: r.origin, Schema: r.schema, Input: r.input, Defined: r.defined, Read: table})
 	return r
 }

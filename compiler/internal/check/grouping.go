@@ -1,11 +1,9 @@
 package check
 
 import (
-	"fmt"
 	"hash/maphash"
 	"slices"
 
-	"rockygo/compiler/internal/diag"
 	"rockygo/compiler/internal/syntax"
 	"rockygo/internal/dialect"
 	"rockygo/internal/text"
@@ -252,27 +250,4 @@ func (g *grouper) correlated(subquery *syntax.Subquery) {
 		}
 		return true
 	})
-}
-
-// report tells of each loose column once. With no GROUP BY at all, that is the one mistake.
-func (g *grouper) report() {
-	code, told := diag.Ungrouped, map[slot]bool{}
-	if g.Dialect.Has(dialect.KeyDependence) {
-		code = diag.MaybeUngrouped
-	}
-	for _, m := range g.loose {
-		if told[m.slot.canonical()] || g.silent() {
-			continue
-		}
-		told[m.slot.canonical()] = true
-		name := m.slot.column().Name
-		message := fmt.Sprintf("column `%s` is neither grouped nor aggregated", name)
-		help := fmt.Sprintf("add it to `GROUP BY`, or wrap it in an aggregate such as `max(%s)`", g.Dialect.Identifier(name))
-		if code == diag.MaybeUngrouped && g.s.body.GroupBy != nil {
-			help += "; it may stay if its table's primary key is grouped"
-		}
-		if g.checker.report(code, m.at, message, help); g.s.body.GroupBy == nil {
-			return
-		}
-	}
 }

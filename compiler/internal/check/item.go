@@ -50,6 +50,12 @@ func (c *checker) item(s *scope, item syntax.Item) {
 		if found.output > 0 && found.output <= len(s.items) && found.owner == s {
 			from.aggregated, from.windowed = s.items[found.output-1].aggregated, s.items[found.output-1].windowed
 		}
+		if item.Alias.Name == "" && c.Trace {
+			column.node = c.following(column, name.Parts[len(name.Parts)-1].Span)
+			if column.node.Item = name.Span; named && found.rivals == nil {
+				c.observeColumn(name.Parts[len(name.Parts)-1], column)
+			}
+		}
 		c.addColumn(s, item, column, from, named)
 		return
 	}
@@ -141,9 +147,8 @@ func (c *checker) returnsSet(x syntax.Expr) (returns bool) {
 func (c *checker) addColumn(s *scope, item syntax.Item, column Column, from selected, named bool) {
 	column.place, column.starred, column.byNameOnly = item.X.Pos(), false, false
 	if alias := item.Alias; alias.Name != "" {
-		column = c.renamed(column, alias.Name, alias.Span)
+		column = c.given(column, alias)
 		column.place = alias.Span
-		c.observeColumn(alias, column)
 	} else if !named {
 		// A misspelt column leaves the output's own name in doubt.
 		s.outputs.Open = true
@@ -151,7 +156,16 @@ func (c *checker) addColumn(s *scope, item syntax.Item, column Column, from sele
 	s.output(column, from)
 }
 
-// renamed returns a column under a name that is given at some place.
+// given returns a column under an alias.
+func (c *checker) given(column Column, alias syntax.Ident) Column {
+	if column = c.renamed(column, alias.Name, alias.Span); c.Trace {
+		column.node.Given = true
+	}
+	c.observeColumn(alias, column)
+	return column
+}
+
+// renamed returns a column under a name that it gets at some place.
 func (c *checker) renamed(column Column, name string, at text.Span) Column {
 	column = column.named(name)
 	column.node = c.node(name, at, Direct, column.node)

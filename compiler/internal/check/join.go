@@ -138,6 +138,7 @@ func (c *checker) joinKeys(step syntax.JoinStep, left, right []*relation) (keys 
 		using = c.sharedNames(step, left, right)
 	}
 	for _, id := range using {
+		c.reach([]syntax.Ident{id}, nil, left, right)
 		key := joinKey{left: c.joinSide(id, step, left, false)}
 		// A name that is wrong on both sides is one mistake.
 		key.right = c.joinSide(id, step, right, key.left.relation == nil && !mayHide(left, id.Key()))
@@ -148,7 +149,8 @@ func (c *checker) joinKeys(step syntax.JoinStep, left, right []*relation) (keys 
 			c.compare(keyPlace(id, step), "=", c.typed(l.Type, false), c.typed(r.Type, false))
 		}
 		key.merged = c.merged(step, l, r)
-		c.observeColumn(id, key.merged)
+		c.observeKey(id, step, key.left, l)
+		c.observeKey(id, step, key.right, r)
 		keys = append(keys, key)
 	}
 	return keys
@@ -217,7 +219,7 @@ func (c *checker) merged(step syntax.JoinStep, left, right Column) Column {
 		column = right
 	case syntax.Full:
 		column.NotNull, column.From = left.NotNull && right.NotNull, nil
-		column.node = c.node(left.Name, step.Right.Pos(), Direct, left.node, right.node)
+		column.node = c.following(left, step.Right.Pos(), right.node)
 	}
 	if step.Kind == syntax.Full || c.Dialect.Has(dialect.KeysFirst) {
 		column.Type, _ = c.types.Common(types.Operand{Type: left.Type}, types.Operand{Type: right.Type})

@@ -4,7 +4,6 @@ import (
 	"rockygo/compiler/internal/syntax"
 	"rockygo/compiler/internal/types"
 	"rockygo/internal/dialect"
-	"rockygo/internal/text"
 )
 
 // certainty says how a search for a name ended.
@@ -196,6 +195,7 @@ func (c *checker) rowType(r *relation) *types.Type {
 // name checks a reference, and returns the column that it makes in a select
 // list. ok is false if the name is wrong, so that nobody knows what was meant.
 func (c *checker) name(s *scope, name *syntax.Name) (column Column, found meaning, ok bool) {
+	c.reach(name.Parts, s)
 	found = c.lookup(s, name.Parts)
 	last := name.Parts[len(name.Parts)-1]
 	unknown := NewColumn(last.Name, nil, false)
@@ -249,16 +249,4 @@ func (c *checker) noteUse(s *scope, name *syntax.Name, found meaning) {
 		}
 		owner.correlated[name] = found.slot
 	}
-}
-
-func (c *checker) observeQualifier(qualifier []syntax.Ident, r *relation) {
-	if c.Observe == nil || r == nil || len(qualifier) == 0 {
-		return
-	}
-	table := qualifier[len(qualifier)-1]
-	use := Use{Span: table.Span, Name: r.name, Schema: r.schema, Input: r.input}
-	if len(qualifier) > 1 {
-		use.Read, use.Path = r.read, text.Span{Start: qualifier[0].Start, End: table.Start}
-	}
-	c.observe(use)
 }

@@ -10,9 +10,11 @@ import (
 
 // relation is one item of a FROM clause, as that clause sees it.
 type relation struct {
-	name   string // the alias, or the table's own name; "" for neither
-	ref    ref
-	schema *Schema
+	name string // the alias, or the table's own name; "" for neither
+	ref  ref
+	// defined is where the query gives it that name, if it does.
+	defined text.Span
+	schema  *Schema
 	// kind and origin describe it in messages, as in: CTE `paid`.
 	kind, origin string
 	// firstAlso is a second key for the first column, or "".

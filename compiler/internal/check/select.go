@@ -213,6 +213,7 @@ func (c *checker) numberedOutput(s *scope, n int, at text.Span, code diag.Code) 
 }
 
 func (c *checker) useOutput(s *scope, i int, id syntax.Ident) {
+	c.reach([]syntax.Ident{id}, s)
 	c.use(s.outputs.Columns[i].node)
 	c.observeColumn(id, s.outputs.Columns[i])
 }

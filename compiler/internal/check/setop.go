@@ -59,7 +59,7 @@ func (c *checker) combineByPosition(branch syntax.Branch, left, right *Schema) *
 		anything.guessed = true
 	}
 	output := left.mapped(func(i int, column Column) Column {
-		column.node = c.node(column.Name, column.place, Direct, column.node, anything)
+		column.node = c.following(column, column.place, anything)
 		return untyped(i, column)
 	})
 	if output.Open = output.Open || !right.Open; left.Open {
@@ -108,7 +108,7 @@ func (c *checker) combine(branch syntax.Branch, left, right Column) Column {
 	default:
 		return left
 	}
-	left.node = c.node(left.Name, left.place, Direct, left.node, right.node)
+	left.node = c.following(left, left.place, right.node)
 	return left
 }
 
@@ -119,7 +119,7 @@ func (c *checker) combineByName(branch syntax.Branch, left, right *Schema) *Sche
 			return nullable(i, column)
 		}
 		if c.Trace {
-			column.node = c.node(column.Name, column.place, Direct, c.hidden([]*Node{column.node}, column.Name, &relation{schema: other})...)
+			column.node = c.following(column, column.place, c.hidden(nil, column.Name, &relation{schema: other})...)
 		}
 		return untyped(i, column)
 	}

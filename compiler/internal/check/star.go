@@ -16,6 +16,8 @@ type member struct {
 	slot slot
 	// captures holds the whole name and the groups of the pattern that chose it.
 	captures []string
+	// written is the expression that REPLACE gives for it.
+	written string
 }
 
 // members is all that a * or COLUMNS stands for.
@@ -87,13 +89,7 @@ func (c *checker) star(s *scope, star *syntax.Star) (all members) {
 		all.list = modifiers.expand(slices.Grow(all.list, len(r.schema.Columns)), c, s, r, star.Qualifier == nil)
 	}
 	all.list = append(all.list, modifiers.unmatched(all.open && understood)...)
-	if c.Observe != nil {
-		at := star.Span
-		if star.Qualifier != nil {
-			at.Start = star.Qualifier[len(star.Qualifier)-1].End
-		}
-		c.observe(Use{Span: at, Name: "*", Schema: all.schema()})
-	}
+	c.observeStar(s, star, all)
 	return all
 }
 
@@ -141,6 +137,7 @@ type modifier struct {
 	qualifier []syntax.Ident
 	exclude   bool
 	replace   *Column
+	written   string
 	rename    syntax.Ident
 	// unlisted is the node of the column that it names, if no relation lists that.
 	unlisted *Node
@@ -173,7 +170,7 @@ func (c *checker) modifiers(s *scope, star *syntax.Star, relations []*relation) 
 		v := c.expr(s, item.X)
 		column := NewColumn(item.Alias.Name, v.Type, v.notNull)
 		column.node, c.sink = c.sink.node, before
-		add([]syntax.Ident{item.Alias}, &modifier{replace: &column})
+		add([]syntax.Ident{item.Alias}, &modifier{replace: &column, written: item.X.Pos().In(c.tree.Source)})
 	}
 	// DuckDB passes over a RENAME of a column that is not there.
 	c.muted++
@@ -186,6 +183,7 @@ func (c *checker) modifiers(s *scope, star *syntax.Star, relations []*relation) 
 
 // starMember checks the column that a modifier names, and reports whether it may exist.
 func (c *checker) starMember(relations []*relation, id syntax.Ident, m *modifier) bool {
+	c.reach([]syntax.Ident{id}, nil, relations)
 	var nodes []*Node
 	for _, r := range relations {
 		if i := r.find(c.ref(id.Name)); i >= 0 && (len(m.qualifier) == 0 || r.answersTo(m.qualifier)) {
@@ -255,10 +253,12 @@ func (all modifiers) apply(c *checker, r *relation, target *member) (kept bool) 
 		case m.exclude, m.replace != nil && m.applied:
 			return false
 		case m.replace != nil:
-			*target, m.applied = member{Column: *m.replace}, true
+			if c.Trace {
+				m.replace.node.After = target.node
+			}
+			*target, m.applied = member{Column: *m.replace, written: m.written}, true
 		default:
-			target.Column, m.applied = c.renamed(target.Column, m.rename.Name, m.rename.Span), true
-			c.observeColumn(m.rename, target.Column)
+			target.Column, m.applied = c.given(target.Column, m.rename), true
 		}
 	}
 	return true

@@ -30,9 +30,9 @@ const (
 	Window
 )
 
-// Node is a place where a column is made. A column that is passed on under the
-// same name, by a * or a bare reference, keeps its Node. A relation's set of
-// rows is a Node too. Nodes exist only in a traced check; otherwise they are
+// Node is a place where a column is made or selected. A column that a * passes
+// on keeps its Node. A relation's set of rows is a Node too.
+// Nodes exist only in a traced check; otherwise they are
 // nil, and everything in this file does nothing.
 type Node struct {
 	Name string
@@ -40,6 +40,11 @@ type Node struct {
 	At text.Span
 	// Input is set for a table's own column. With no Name, the node stands for all that its schema does not list.
 	Input *Input
+	// Given is true if At is an alias. After is the node whose name this one merely
+	// repeats, and Item the select item that does so, if one does.
+	Given bool
+	After *Node
+	Item  text.Span
 
 	edges     []edge
 	transform Transform
@@ -94,6 +99,16 @@ func (c *checker) node(name string, at text.Span, transform Transform, from ...*
 	for _, source := range from {
 		n.takes(Value, source)
 	}
+	return n
+}
+
+// following makes a node that has the name of the first of those that its values come from.
+func (c *checker) following(column Column, at text.Span, others ...*Node) *Node {
+	if !c.Trace {
+		return nil
+	}
+	n := c.node(column.Name, at, Direct, append([]*Node{column.node}, others...)...)
+	n.After = column.node
 	return n
 }
 

@@ -65,6 +65,8 @@ type Finding struct {
 	Code Code
 	text.Span
 	Message, Help string
+	// Fix is an edit that mends it, if its help does not spell one.
+	Fix text.Edit
 }
 
 // DidYouMean words a suggestion as help. It returns "" for no suggestion.
