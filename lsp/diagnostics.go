@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 
 	"rockygo/compiler"
 	"rockygo/internal/project"
@@ -29,6 +30,22 @@ func (d diagnoser) model(ctx context.Context, m openModel) ([]compiler.Diagnosti
 		return m.tree.compiled.DiagnosticsOf(ctx, m.Model)
 	})
 	return placed(found, func(compiler.Diagnostic) *text.File { return m.Def.File }), ctx.Err()
+}
+
+// all gathers the diagnostics of every project, by file.
+func (d diagnoser) all(ctx context.Context, snap *snapshot) (map[uri.URI][]compiler.Diagnostic, error) {
+	byFile := map[uri.URI][]compiler.Diagnostic{}
+	for _, v := range snap.views {
+		found, err := d.view(ctx, v)
+		if err != nil {
+			return nil, err
+		}
+		for _, one := range found {
+			file := snap.uriOf(one.At.File.Path)
+			byFile[file] = append(byFile[file], one)
+		}
+	}
+	return byFile, nil
 }
 
 func (d diagnoser) view(ctx context.Context, v *view) ([]compiler.Diagnostic, error) {

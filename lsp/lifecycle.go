@@ -8,7 +8,6 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"rockygo/internal/text"
 	"rockygo/internal/version"
 )
 
@@ -31,12 +30,6 @@ func (p phase) admit(method string) error {
 		return jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server has shut down")
 	}
 	return nil
-}
-
-// features is what the client said that it can do.
-type features struct {
-	unit     text.Unit // what its columns count
-	markdown bool      // in hovers
 }
 
 func (s *server) initialize(raw []byte) (*protocol.InitializeResult, error) {
@@ -62,40 +55,6 @@ func (s *server) exit() {
 		s.exitErr = errors.New("the client sent exit without shutdown")
 	}
 	s.stream.Close()
-}
-
-func negotiate(offered protocol.ClientCapabilities) features {
-	f := features{unit: text.UTF16}
-	if general := offered.General; general != nil && slices.Contains(general.PositionEncodings, protocol.PositionEncodingKindUTF8) {
-		f.unit = text.Bytes
-	}
-	if document := offered.TextDocument; document != nil && document.Hover != nil {
-		formats := document.Hover.ContentFormat // best first
-		f.markdown = len(formats) > 0 && formats[0] == protocol.MarkupKindMarkdown
-	}
-	return f
-}
-
-func capabilities(f features) protocol.ServerCapabilities {
-	encoding := protocol.PositionEncodingKindUTF16
-	if f.unit == text.Bytes {
-		encoding = protocol.PositionEncodingKindUTF8
-	}
-	return protocol.ServerCapabilities{
-		PositionEncoding: encoding,
-		TextDocumentSync: &protocol.TextDocumentSyncOptions{
-			OpenClose: new(true),
-			Change:    new(protocol.TextDocumentSyncKindIncremental),
-			Save:      protocol.Boolean(true),
-		},
-		Workspace: &protocol.WorkspaceOptions{
-			WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{
-				Supported:           new(true),
-				ChangeNotifications: protocol.Boolean(true),
-			},
-		},
-		HoverProvider: protocol.Boolean(true),
-	}
 }
 
 //nolint:staticcheck // rootUri and rootPath are deprecated, but all that some clients send

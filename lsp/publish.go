@@ -71,16 +71,9 @@ func (p *publisher) publishModel(ctx context.Context, snap *snapshot, doc *docum
 }
 
 func (p *publisher) publishAll(ctx context.Context, snap *snapshot) error {
-	byFile := map[uri.URI][]compiler.Diagnostic{}
-	for _, v := range snap.views {
-		found, err := diagnoser{p.client}.view(ctx, v)
-		if err != nil {
-			return err
-		}
-		for _, d := range found {
-			file := snap.uriOf(d.At.File.Path)
-			byFile[file] = append(byFile[file], d)
-		}
+	byFile, err := diagnoser{p.client}.all(ctx, snap)
+	if err != nil {
+		return err
 	}
 	var files []uri.URI
 	for _, doc := range snap.documents {

@@ -9,8 +9,8 @@
 // the publishing, never the snapshot. A request runs on its own goroutine
 // against the snapshot that holds exactly the changes sent before it.
 //
-// A feature is one file with a handler, a line in requests and a line in
-// capabilities.
+// A feature is one file with a handler, and an entry in one of the lists that
+// allFeatures joins.
 package lsp
 
 import (
@@ -24,11 +24,6 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 )
-
-// requests are the questions that a snapshot can answer.
-var requests = map[string]requestHandler{
-	protocol.MethodTextDocumentHover: request(hover),
-}
 
 // notifications run on the goroutine that reads messages, and must not block.
 var notifications = map[string]func(*server, []byte) error{

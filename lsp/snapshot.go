@@ -14,7 +14,8 @@ import (
 // changes, so a request reads it with no lock.
 type snapshot struct {
 	editorState
-	views []*view
+	client *client
+	views  []*view
 }
 
 // openModel is an open document that is a model's query.

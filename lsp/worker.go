@@ -48,7 +48,7 @@ func (w *worker) run(ctx context.Context) {
 // advance makes the snapshot that follows the current one.
 func (w *worker) advance(c change) {
 	old := w.current
-	next := &snapshot{editorState: old.editorState}
+	next := &snapshot{editorState: old.editorState, client: w.client}
 	if c.editor != nil {
 		next.editorState = *c.editor
 	}

@@ -1,0 +1,4 @@
+package lsp
+
+// writingFeatures help with the text of one model.
+var writingFeatures = []feature{}
