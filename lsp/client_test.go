@@ -162,6 +162,7 @@ type editor struct {
 	latest    map[string]publication
 	messages  []string
 	logs      []string
+	heard     map[string][]json.RawMessage // the parameters of each method
 }
 
 // connect starts a server and says nothing to it.
@@ -170,6 +171,7 @@ func connect(d disk) *editor {
 	e := &editor{
 		disk: d, conn: jsonrpc2.NewConn(jsonrpc2.NewStream(ours)), served: make(chan error, 1),
 		versions: map[string]int{}, arrived: make(chan struct{}, 1), latest: map[string]publication{},
+		heard: map[string][]json.RawMessage{},
 	}
 	go func() {
 		e.served <- Serve(context.Background(), theirs, theirs)
@@ -206,11 +208,12 @@ func (e *editor) receive(_ context.Context, req *jsonrpc2.Request) (any, error) 
 		publication
 		Message string
 	}
-	if err := json.Unmarshal(req.Params(), &params); err != nil {
+	if err := json.Unmarshal(req.Params(), &params); err != nil && len(req.Params()) > 0 {
 		return nil, err
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	e.heard[req.Method()] = append(e.heard[req.Method()], slices.Clone([]byte(req.Params())))
 	switch req.Method() {
 	case "textDocument/publishDiagnostics":
 		if params.Diagnostics == nil {
@@ -349,6 +352,28 @@ func (e *editor) wantMessage(part string) {
 		}
 		return "no message says " + part
 	})
+}
+
+// hear waits for a message of a method that has all the parts in it, and forgets it and those before it.
+func (e *editor) hear(method string, parts ...string) (params string) {
+	e.t.Helper()
+	e.await(func() string {
+		for i, raw := range e.heard[method] {
+			if !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(string(raw), part) }) {
+				params, e.heard[method] = string(raw), e.heard[method][i+1:]
+				return ""
+			}
+		}
+		return fmt.Sprintf("no %s has %q among %s", method, parts, e.heard[method])
+	})
+	return params
+}
+
+// count returns how many messages of a method have come and not been forgotten.
+func (e *editor) count(method string) int {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return len(e.heard[method])
 }
 
 func wantContains(t tester, got string, parts ...string) {

@@ -20,6 +20,22 @@ var allFeatures = slices.Concat(navigationFeatures, writingFeatures, projectFeat
 // projectFeatures look beyond one model's text.
 var projectFeatures = []feature{
 	{method: protocol.MethodWorkspaceDiagnostic, handle: request(workspaceDiagnostics)},
+	{protocol.MethodWorkspaceSymbol, request(workspaceSymbols), func(c *protocol.ServerCapabilities, _ features) {
+		c.WorkspaceSymbolProvider = protocol.Boolean(true)
+	}},
+	{protocol.MethodTextDocumentPrepareCallHierarchy, request(prepareHierarchy), func(c *protocol.ServerCapabilities, _ features) {
+		c.CallHierarchyProvider = protocol.Boolean(true)
+	}},
+	{method: protocol.MethodCallHierarchyIncomingCalls, handle: request(incomingCalls)},
+	{method: protocol.MethodCallHierarchyOutgoingCalls, handle: request(outgoingCalls)},
+
+	{"rocky/projects", listProjects, announceCustomRequests},
+	{method: "rocky/models", handle: request(listModels)},
+	{method: "rocky/compiledSql", handle: request(compileModel)},
+	{method: "rocky/columns", handle: request(listColumns)},
+	{method: "rocky/ctes", handle: request(listCTEs)},
+	{method: "rocky/modelLineage", handle: request(modelLineage)},
+	{method: "rocky/columnLineage", handle: request(columnLineage)},
 }
 
 var requests = func() map[string]requestHandler {
@@ -33,12 +49,13 @@ var requests = func() map[string]requestHandler {
 // features is what the client said that it can do.
 type features struct {
 	offered  protocol.ClientCapabilities
+	extras   extras
 	unit     text.Unit // what its columns count
 	markdown bool      // in hovers
 }
 
 func negotiate(offered protocol.ClientCapabilities) features {
-	f := features{offered: offered, unit: text.UTF16}
+	f := features{offered: offered, extras: extrasOf(offered), unit: text.UTF16}
 	if slices.Contains(orZero(offered.General).PositionEncodings, protocol.PositionEncodingKindUTF8) {
 		f.unit = text.Bytes
 	}

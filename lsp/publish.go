@@ -14,11 +14,12 @@ import (
 // publisher keeps the client's diagnostics equal to the latest snapshot's, and
 // sends only the lists that differ.
 type publisher struct {
-	client  *client
-	shown   map[uri.URI][]shownDiagnostic // no empty lists
-	owed    map[uri.URI]bool              // opened or edited, and not yet answered
-	settled []*view                       // the views that shown is complete for
-	warned  map[string]bool
+	client    *client
+	shown     map[uri.URI][]shownDiagnostic // no empty lists
+	owed      map[uri.URI]bool              // opened or edited, and not yet answered
+	settled   []*view                       // the views that shown is complete for
+	announced []*view                       // those that the client last heard were analysed
+	warned    map[string]bool
 }
 
 func newPublisher(c *client) *publisher {
@@ -50,6 +51,9 @@ func (p *publisher) publish(ctx context.Context, snap *snapshot) error {
 		return err
 	}
 	clear(p.owed) // what is left was closed
+	if err := p.announceAnalysis(ctx, snap); err != nil {
+		return err
+	}
 	p.settled = snap.views
 	return nil
 }

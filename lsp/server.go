@@ -158,6 +158,11 @@ func request[P, R any](answer func(context.Context, *snapshot, *P) (R, error)) r
 	}
 }
 
+// requestFailed refuses a well-formed request, for a reason that the user is shown.
+func requestFailed(reason string) error {
+	return jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), reason)
+}
+
 func notification[P any](act func(*server, *P)) func(*server, []byte) error {
 	return func(s *server, raw []byte) error {
 		params, err := decode[P](raw)
