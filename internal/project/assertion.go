@@ -15,7 +15,7 @@ type Assertion struct {
 	Type     string `toml:"type"`
 	Name     string `toml:"name"`
 	Table    string `toml:"table"` // in a pipeline only
-	Column   string `toml:"column"`
+	Column   string `toml:"column" names:"column"`
 	Severity string `toml:"severity" enum:"error warning" default:"error"`
 	Filter   string `toml:"filter"`
 
@@ -29,7 +29,7 @@ type Assertion struct {
 	Days       int      `toml:"days,required" for:"older_than_n_days" min:"1"`
 	KeyExpr    string   `toml:"key_expr,required" for:"unique_expr"`
 	Kind       string   `toml:"kind,required" for:"composite" enum:"unique"`
-	Columns    []string `toml:"columns,required" for:"composite"`
+	Columns    []string `toml:"columns,required" for:"composite" names:"column"`
 	ToTable    string   `toml:"to_table,required" for:"relationships"`
 	ToColumn   string   `toml:"to_column,required" for:"relationships"`
 	Op         string   `toml:"op,required" for:"aggregate" enum:"sum count avg min max"`

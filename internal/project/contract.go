@@ -30,8 +30,8 @@ type Contract struct {
 type ContractColumn struct {
 	_ settings.Open
 
-	Name        string `toml:"name,required"`
-	Type        string `toml:"type"` // "" asserts nothing
+	Name        string `toml:"name,required" names:"column"`
+	Type        string `toml:"type" names:"type"` // "" asserts nothing
 	Nullable    bool   `toml:"nullable" default:"true"`
 	Description string `toml:"description"`
 }
@@ -40,8 +40,8 @@ type ContractColumn struct {
 type ContractRules struct {
 	_ settings.Open
 
-	Required       []string `toml:"required"`
-	Protected      []string `toml:"protected"`
+	Required       []string `toml:"required" names:"column"`
+	Protected      []string `toml:"protected" names:"column"`
 	NoNewNullable  bool     `toml:"no_new_nullable"`
 	NoExtraColumns bool     `toml:"no_extra_columns"`
 }
@@ -112,12 +112,16 @@ func (s *scope) namedContracts() (files []ContractFile) {
 	return files
 }
 
-// loadContract reads the model's contract: the one in a contracts directory, or else the one beside it.
-func (l *loader) loadContract(m *Model, beside string) {
-	for _, dir := range l.contracts {
-		m.ContractPath = cmp.Or(m.ContractPath, dir.path(m.Name+contractSuffix))
+// contractOf finds a model's contract: the one in a contracts directory, or else the one beside it.
+func (s *scope) contractOf(model, beside string) (path string) {
+	for _, dir := range s.contracts {
+		path = cmp.Or(path, dir.path(model+contractSuffix))
 	}
-	if m.ContractPath = cmp.Or(m.ContractPath, beside); m.ContractPath == "" {
+	return cmp.Or(path, beside)
+}
+
+func (l *loader) loadContract(m *Model, beside string) {
+	if m.ContractPath = l.contractOf(m.Name, beside); m.ContractPath == "" {
 		return
 	}
 	file, err := l.overlay.read(m.ContractPath, maxSettingsBytes)

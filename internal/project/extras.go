@@ -14,7 +14,7 @@ type Freshness struct {
 	Severity      string   `toml:"severity" enum:"warning error"`
 	WarnAfter     Duration `toml:"warn_after"`
 	ErrorAfter    Duration `toml:"error_after"`
-	TimeColumn    string   `toml:"time_column"`
+	TimeColumn    string   `toml:"time_column" names:"column"`
 }
 
 // MarshalJSON gives the first threshold and its severity, as `rocky compile` prints them.
@@ -36,12 +36,12 @@ func (f Freshness) MarshalJSON() ([]byte, error) {
 
 // Extras are the sidecar keys that few models set.
 type Extras struct {
-	Adapter          string            `toml:"adapter"` // "" is the pipeline's
-	Group            string            `toml:"group"`
+	Adapter          string            `toml:"adapter" names:"adapter"` // "" is the pipeline's
+	Group            string            `toml:"group" names:"group"`
 	Args             map[string]string `toml:"args"`
 	Sources          []ModelSource     `toml:"sources"`
 	Governance       ModelGovernance   `toml:"governance"`
-	Classification   map[string]string `toml:"classification"` // column to tag
+	Classification   map[string]string `toml:"classification" names:"column"` // column to tag
 	SurrogateKeys    []SurrogateKey    `toml:"surrogate_key"`
 	Tests            []Assertion       `toml:"tests"` // those of [[use_test]] come last
 	UnitTests        []UnitTest        `toml:"test"`
@@ -76,7 +76,7 @@ type ModelGovernance struct {
 // SurrogateKey is a column that hashes others.
 type SurrogateKey struct {
 	Name    string   `toml:"name,required"`
-	Columns []string `toml:"columns,required"`
+	Columns []string `toml:"columns,required" names:"column"`
 }
 
 // Skip overrides whether an unchanged model may be skipped.
@@ -97,8 +97,8 @@ type Budget struct {
 type FormatOptions struct {
 	_ settings.Open
 
-	PartitionBy     []string   `toml:"partition_by"`
-	ClusterBy       []string   `toml:"cluster_by"`
+	PartitionBy     []string   `toml:"partition_by" names:"column"`
+	ClusterBy       []string   `toml:"cluster_by" names:"column"`
 	TableProperties [][]string `toml:"table_properties"` // each a key and a value
 	Comment         string     `toml:"comment"`
 }
@@ -117,7 +117,7 @@ type UnitTest struct {
 type Fixture struct {
 	_ settings.Open
 
-	Ref  string           `toml:"ref,required"`
+	Ref  string           `toml:"ref,required" names:"model"`
 	Rows []map[string]any `toml:"rows"`
 }
 
@@ -125,6 +125,6 @@ type Fixture struct {
 type Expected struct {
 	_ settings.Open
 
-	Rows    []map[string]any `toml:"rows"`
+	Rows    []map[string]any `toml:"rows" names:"column"`
 	Ordered bool             `toml:"ordered"`
 }

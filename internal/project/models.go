@@ -62,6 +62,10 @@ type loader struct {
 // LoadModels reads every model below a directory, on all cores. It fails only
 // if that directory, or a named contracts directory, is missing or unreadable.
 func LoadModels(opts ModelOptions) (*Models, error) {
+	return loadModels(opts, (*loader).loadModel)
+}
+
+func loadModels(opts ModelOptions, load func(*loader, modelFiles) *Model) (*Models, error) {
 	s, err := newScope(opts)
 	if err != nil {
 		return nil, err
@@ -79,7 +83,7 @@ func LoadModels(opts ModelOptions) (*Models, error) {
 		Dir: s.options.Dir, List: make([]*Model, len(w.found)), Problems: w.problems, Functions: w.functions,
 		NamedContracts: s.namedContracts(), scope: s, files: w.found, notes: w.notes,
 	}
-	parallel.For(len(w.found), func(i int) { models.List[i] = l.loadModel(w.found[i]) })
+	parallel.For(len(w.found), func(i int) { models.List[i] = load(l, w.found[i]) })
 	models.gatherNotes()
 	return models, nil
 }

@@ -21,7 +21,7 @@ type Pipeline struct {
 
 	Name      string
 	Type      string         `toml:"type" default:"replication"`
-	DependsOn []string       `toml:"depends_on"`
+	DependsOn []string       `toml:"depends_on" names:"pipeline"`
 	Source    PipelineSource `toml:"source,required" for:"replication snapshot"`
 	Target    PipelineTarget `toml:"target,required"`
 	Checks    Checks         `toml:"checks" required:"quality"`
@@ -86,7 +86,7 @@ func (list Pipelines) names() []string {
 
 // PipelineSource is what a replication or snapshot pipeline reads.
 type PipelineSource struct {
-	Adapter       string        `toml:"adapter"` // resolved on loading
+	Adapter       string        `toml:"adapter" names:"adapter"` // resolved on loading
 	Catalog       string        `toml:"catalog" required:"snapshot"`
 	Schema        string        `toml:"schema,required" for:"snapshot"`
 	Table         string        `toml:"table,required" for:"snapshot"`
@@ -96,7 +96,7 @@ type PipelineSource struct {
 
 // Discovery is how a replication pipeline finds its source schemas.
 type Discovery struct {
-	Adapter          string `toml:"adapter"` // resolved on loading
+	Adapter          string `toml:"adapter" names:"adapter"` // resolved on loading
 	ReportNewSources bool   `toml:"report_new_sources"`
 	OnCollision      string `toml:"on_collision" enum:"off warn error" default:"off"`
 	Sync             Inert  `toml:"sync"`
@@ -112,7 +112,7 @@ type SchemaPattern struct {
 
 // PipelineTarget is where a pipeline writes.
 type PipelineTarget struct {
-	Adapter    string     `toml:"adapter"` // resolved on loading
+	Adapter    string     `toml:"adapter" names:"adapter"` // resolved on loading
 	Governance Governance `toml:"governance" for:"replication transformation snapshot load"`
 
 	CatalogTemplate string  `toml:"catalog_template,required" for:"replication"`
@@ -261,7 +261,7 @@ func (c *Concurrency) DecodeSetting(d *settings.Decoder, n *settings.Node) {
 type Schedule struct {
 	Cron           string        `toml:"cron"`
 	Timezone       string        `toml:"timezone"` // "" is the project's
-	After          []string      `toml:"after"`
+	After          []string      `toml:"after" names:"pipeline"`
 	Freshness      bool          `toml:"freshness"`
 	Catchup        string        `toml:"catchup" default:"latest"`
 	Retry          ScheduleRetry `toml:"retry"`

@@ -10,11 +10,11 @@ import (
 
 // Reload returns the models as they are after the named files or directories
 // changed, on disk or in the overlay. With none named, everything is read again.
-// A model that is unchanged keeps its pointer, and an edit to a known query,
-// sidecar or contract reads only that model.
+// Otherwise only the models that those files bear on are. A model that is
+// unchanged keeps its pointer.
 func (m *Models) Reload(overlay Overlay, changed ...string) (*Models, error) {
 	if len(changed) == 0 {
-		return m.reloadAll(overlay)
+		return m.rewalk(overlay, changed)
 	}
 	var edited []int
 	for _, path := range changed {
@@ -23,7 +23,7 @@ func (m *Models) Reload(overlay Overlay, changed ...string) (*Models, error) {
 		if len(owners) > 0 && isFile(overlay, path) {
 			edited = append(edited, owners...)
 		} else if m.scope.concerns(path) {
-			return m.reloadAll(overlay)
+			return m.rewalk(overlay, changed)
 		}
 	}
 	next := *m
@@ -42,19 +42,73 @@ func (m *Models) Reload(overlay Overlay, changed ...string) (*Models, error) {
 	return &next, nil
 }
 
-func (m *Models) reloadAll(overlay Overlay) (*Models, error) {
+// rewalk lists the directories and reads the shared settings again, and then
+// only the models that may differ.
+func (m *Models) rewalk(overlay Overlay, changed []string) (*Models, error) {
 	opts := m.scope.options
 	opts.Overlay = overlay
-	next, err := LoadModels(opts)
-	if err != nil {
-		return nil, err
+	touched := touchedBy(changed, slices.Concat(m.scope.contractDirs, []string{opts.Dir}))
+	return loadModels(opts, func(l *loader, files modelFiles) *Model {
+		i, known := m.search(files.query)
+		if !known {
+			return l.loadModel(files)
+		}
+		old, was := m.List[i], m.files[i]
+		if !touched(files.query) && !touched(files.sidecar) && !touched(old.ContractPath) && files.sidecar == was.sidecar &&
+			l.contractOf(old.Name, files.contract) == old.ContractPath && old.inheritsAlike(was.folder, files.folder) {
+			return old
+		}
+		if model := l.loadModel(files); !model.sameFiles(old) {
+			return model
+		}
+		return old
+	})
+}
+
+// touchedBy returns a test of whether a file below one of the tops is at or
+// below a changed path. With none changed, every file is.
+func touchedBy(changed, tops []string) func(path string) bool {
+	paths, everything := map[string]bool{}, len(changed) == 0
+	for _, path := range changed {
+		path = filepath.Clean(path)
+		paths[path] = true
+		everything = everything || slices.ContainsFunc(tops, func(top string) bool { return within(path, top) })
 	}
-	for i, model := range next.List {
-		if old, ok := m.search(model.File.Path); ok && model.sameFiles(m.List[old]) {
-			next.List[i] = m.List[old]
+	return func(path string) bool {
+		for path != "" && !paths[path] {
+			path = path[:max(strings.LastIndexByte(path, filepath.Separator), 0)]
+		}
+		return everything || path != ""
+	}
+}
+
+// inheritsAlike reports whether two loads of the model's folder give it the same
+// settings. It cannot tell for a broken model, which may name a missing group or test.
+func (m *Model) inheritsAlike(was, now *folder) bool {
+	if len(m.Problems) > 0 || !was.defaults.source.equal(now.defaults.source) || was.defaults.broken != now.defaults.broken {
+		return false
+	}
+	if m.group != nil {
+		if g := now.findGroup(m.Extras.Group); g == nil || !g.source.equal(m.group.source) {
+			return false
 		}
 	}
-	return next, nil
+	if m.Extras != nil && len(m.Extras.Tests) > 0 {
+		for ; was != nil && now != nil; was, now = was.parent, now.parent {
+			if !was.tests.source.equal(now.tests.source) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// SharedNames lists the groups and the named tests that one of the models can use.
+func (m *Models) SharedNames(model *Model) (groups, tests []string) {
+	if i, ok := m.search(model.File.Path); ok {
+		groups, tests = m.files[i].folder.groupNames(), m.files[i].folder.testNames()
+	}
+	return slices.Compact(slices.Sorted(slices.Values(groups))), slices.Compact(slices.Sorted(slices.Values(tests)))
 }
 
 func (m *Models) search(path string) (int, bool) {

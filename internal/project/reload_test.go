@@ -110,3 +110,27 @@ func Benchmark10000Models(b *testing.B) {
 		}
 	})
 }
+
+func TestSharedSettingsReloadOnlyTheirModels(t *testing.T) {
+	inProject(t, "-- models/groups/g.toml --\n-- models/member.toml --\ngroup = 'g'\n-- models/sub/_defaults.toml --")
+	queries := []string{"models/member.sql", "models/other.sql", "models/sub/below.sql"}
+	for shared, want := range map[string][]string{"models/groups/g.toml": {"member"}, "models/sub/_defaults.toml": {"below"}, "models/_defaults.toml": {"member", "other"}} {
+		for _, query := range queries {
+			write(t, query, "old")
+		}
+		before := load(t, yard)
+		for _, query := range queries {
+			write(t, query, "a change that nobody announced")
+		}
+		shared = filepath.FromSlash(shared)
+		after, err := before.Reload(Overlay{shared: "strategy.type = 'view'"}, shared)
+		must(t, err)
+		var read []string
+		for _, m := range after.List {
+			if m.File.Text != "old" {
+				read = append(read, m.Name)
+			}
+		}
+		equal(t, shared, read, want)
+	}
+}

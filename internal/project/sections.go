@@ -203,7 +203,7 @@ type PolicyRule struct {
 // PolicyScope says which models a rule covers.
 type PolicyScope struct {
 	Any                    bool              `toml:"any"`
-	Models                 []string          `toml:"models"`
+	Models                 []string          `toml:"models" names:"model"`
 	Tags                   map[string]string `toml:"tags"`
 	Classifications        []string          `toml:"classifications"`
 	ExcludeClassifications []string          `toml:"exclude_classifications"`

@@ -14,13 +14,13 @@ type sidecar struct {
 	_ settings.Open
 
 	Name      *string              `toml:"name"`
-	DependsOn []string             `toml:"depends_on"`
+	DependsOn []string             `toml:"depends_on" names:"model"`
 	Target    sidecarTarget        `toml:"target"`
 	Strategy  *Strategy            `toml:"strategy"`
 	Intent    *string              `toml:"intent"`
 	Tags      map[string]string    `toml:"tags"`
 	Freshness *Freshness           `toml:"freshness"`
-	Columns   map[string]columnDoc `toml:"columns"`
+	Columns   map[string]columnDoc `toml:"columns" names:"column"`
 	UseTests  []testUse            `toml:"use_test"`
 	Extras
 }
@@ -40,8 +40,8 @@ type columnDoc struct {
 }
 
 type testUse struct {
-	Name     string `toml:"name,required"`
-	Column   string `toml:"column"`
+	Name     string `toml:"name,required" names:"test"`
+	Column   string `toml:"column" names:"column"`
 	Severity string `toml:"severity" enum:"error warning"`
 	Filter   string `toml:"filter"`
 }

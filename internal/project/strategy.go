@@ -39,24 +39,24 @@ type StrategyKeys struct {
 
 	TargetLag        string   `toml:"target_lag,required" for:"dynamic_table"`
 	UniqueKey        Names    `toml:"unique_key" for:"merge incremental snapshot" required:"merge"`
-	UpdateColumns    []string `toml:"update_columns" for:"merge"`
-	PartitionBy      []string `toml:"partition_by,required" for:"delete_insert"`
+	UpdateColumns    []string `toml:"update_columns" for:"merge" names:"column"`
+	PartitionBy      []string `toml:"partition_by,required" for:"delete_insert" names:"column"`
 	StoragePrefix    string   `toml:"storage_prefix,required" for:"content_addressed"`
-	PartitionColumns []string `toml:"partition_columns" for:"content_addressed"`
+	PartitionColumns []string `toml:"partition_columns" for:"content_addressed" names:"column"`
 
-	TimestampColumn string   `toml:"timestamp_column" alias:"watermark" for:"incremental microbatch" required:"microbatch"`
+	TimestampColumn string   `toml:"timestamp_column" alias:"watermark" for:"incremental microbatch" required:"microbatch" names:"column"`
 	FilterColumn    string   `toml:"filter_column" for:"incremental"`
 	Lookback        Interval `toml:"lookback" for:"incremental"`
 	OnSchemaChange  string   `toml:"on_schema_change" for:"incremental" enum:"fail append_new_columns" default:"fail"`
 
-	TimeColumn         string `toml:"time_column,required" for:"time_interval"`
+	TimeColumn         string `toml:"time_column,required" for:"time_interval" names:"column"`
 	Granularity        string `toml:"granularity" for:"time_interval microbatch" required:"time_interval" enum:"hour day month year" default:"hour"`
 	LookbackPartitions int    `toml:"lookback" for:"time_interval"`
 	BatchSize          int    `toml:"batch_size" for:"time_interval" min:"1" default:"1"`
 	FirstPartition     string `toml:"first_partition" for:"time_interval"`
 
 	ChangeTest            string         `toml:"strategy" for:"snapshot" enum:"timestamp check"`
-	UpdatedAt             string         `toml:"updated_at" for:"snapshot"`
+	UpdatedAt             string         `toml:"updated_at" for:"snapshot" names:"column"`
 	CheckColumns          Names          `toml:"check_cols" for:"snapshot"` // or the one word "all"
 	HardDeletes           string         `toml:"hard_deletes" for:"snapshot" enum:"ignore invalidate new_record"`
 	InvalidateHardDeletes bool           `toml:"invalidate_hard_deletes" for:"snapshot"`

@@ -141,6 +141,11 @@ func (w *Workspace) ContractsDir(m *project.Model) string {
 	return w.partOf(m).models.ContractsDir()
 }
 
+// SharedNames lists the groups and the named tests that a model can use.
+func (w *Workspace) SharedNames(m *project.Model) (groups, tests []string) {
+	return w.partOf(m).models.SharedNames(m)
+}
+
 // readModels loads or reloads each part, and joins them into w.Models.
 func (w *Workspace) readModels(overlay project.Overlay, changed ...string) error {
 	w.parts = slices.Clone(w.parts)

@@ -21,6 +21,7 @@ import (
 //	min:"1" max:"256"    bounds of an integer, which is never negative
 //	for:"a b"            the key exists only in these variants; see DecodeAs
 //	required:"a b"       the key must be present in these variants
+//	names:"column"       what the value names, for editors; see Form
 //
 // A pointer stays nil when its key is absent. An unknown key is a fault unless
 // the struct has an Open field.

@@ -25,6 +25,7 @@ type field struct {
 	requiredIn []string
 	variants   []string // nil: all
 	enum       []string
+	names      string
 	min, max   int64
 	fallback   reflect.Value
 	table      bool // a struct, whose own defaults apply even when it is absent
@@ -81,7 +82,7 @@ func fieldOf(f reflect.StructField) field {
 	key, option, _ := strings.Cut(f.Tag.Get("toml"), ",")
 	out := field{
 		index: f.Index, key: key, alias: f.Tag.Get("alias"), required: option == "required",
-		requiredIn: words("required"), variants: words("for"), enum: words("enum"),
+		requiredIn: words("required"), variants: words("for"), enum: words("enum"), names: f.Tag.Get("names"),
 		table: f.Type.Kind() == reflect.Struct,
 	}
 	out.min, _ = strconv.ParseInt(f.Tag.Get("min"), 10, 64)
