@@ -156,8 +156,10 @@ func (g *grouper) operand(x syntax.Expr) (total shape) {
 		}
 		return g.shape(x.Body)
 	case *syntax.Call:
-		if !isOneOf(x.Function.Key(), "coalesce", "ifnull", "if") {
-			total = wordShape(x.Function.Name)
+		if name := x.Function.Key(); isOneOf(name, "trim", "ltrim", "rtrim", "btrim") {
+			total = wordShape("trim")
+		} else if !isOneOf(name, "coalesce", "ifnull", "if") {
+			total = wordShape(name)
 		}
 		if g.mayAggregate(x) {
 			return total
@@ -166,6 +168,13 @@ func (g *grouper) operand(x syntax.Expr) (total shape) {
 		if !g.isIdle(x) {
 			total = wordShape("cast")
 		}
+	case *syntax.Case:
+		// The engine compares the operand anew in each WHEN.
+		total = g.shape(x.Operand) * shape(len(x.Whens))
+		for _, part := range slices.Concat(x.Whens, x.Thens) {
+			total += g.shape(part)
+		}
+		return total + g.shape(x.Else)
 	case *syntax.Field:
 		total = wordShape(x.Name.Name)
 	case *syntax.Is:

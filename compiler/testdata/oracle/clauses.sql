@@ -108,3 +108,5 @@ select * from query_table('u');
 select * from (describe t);
 select * from (summarize t);
 select count(*), a + 1, sum(distinct a), upper(c), coalesce(a, b), a is null, a <> b, 'it''s', year(d) from t group by all;
+select trim(leading 'x' from c) as k from t group by ltrim(c, 'x');
+select case a when 1 then 2 when 3 then 4 end as k from t group by case when a = 1 then 2 when a = 3 then 4 end;
