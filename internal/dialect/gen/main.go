@@ -1,8 +1,8 @@
 // Command gen writes DuckDB's tables by asking the embedded engine.
 //
 // Usage: gen FILE. The file's name says which table: duckdb.tsv holds the words,
-// types and functions, and typing.tsv what only the rules of typing need. One
-// engine version gives one file.
+// types and functions, typing.tsv what only the rules of typing need, and
+// duckdb_manual.tsv what only an editor shows. One engine version gives one file.
 package main
 
 import (
@@ -33,6 +33,7 @@ var tables = map[string][]source{
 		WHERE function_type IN ('scalar', 'aggregate', 'window') AND NOT starts_with(function_name, '__')`),
 		macros,
 	},
+	"duckdb_manual.tsv": {manual},
 	"typing.tsv": {
 		listing(`SELECT concat_ws(e'\t', 'alias', lower(function_name), lower(alias_of)) FROM duckdb_functions()
 		WHERE alias_of IS NOT NULL AND function_type IN ('scalar', 'aggregate', 'window')`),
@@ -46,7 +47,7 @@ var tables = map[string][]source{
 
 func main() {
 	if len(os.Args) != 2 || tables[filepath.Base(os.Args[1])] == nil {
-		log.Fatal("usage: gen [FOLDER/]duckdb.tsv|typing.tsv")
+		log.Fatal("usage: gen [FOLDER/]duckdb.tsv|duckdb_manual.tsv|typing.tsv")
 	}
 	table, err := generate(filepath.Base(os.Args[1]))
 	if err == nil {

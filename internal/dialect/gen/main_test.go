@@ -11,7 +11,7 @@ func TestTheTablesAreWhatTheEngineSays(t *testing.T) {
 	if testing.Short() {
 		t.Skip("too long for -short")
 	}
-	for _, path := range []string{"../duckdb.tsv", "../../../compiler/internal/types/duckdb/typing.tsv"} {
+	for _, path := range []string{"../duckdb.tsv", "../duckdb_manual.tsv", "../../../compiler/internal/types/duckdb/typing.tsv"} {
 		want, err := generate(filepath.Base(path))
 		if err != nil {
 			t.Fatal(err)

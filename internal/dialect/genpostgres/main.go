@@ -1,7 +1,8 @@
-// Command genpostgres writes the Postgres dialect table by asking a real server,
+// Command genpostgres writes the Postgres dialect's tables by asking a real server,
 // which it starts from the programs that ROCKY_TEST_POSTGRES names.
 //
-// Usage: genpostgres FILE. The rows are sorted, so one version gives one file.
+// Usage: genpostgres FILE. The file's name says which table: postgres.tsv or
+// postgres_manual.tsv. The rows are sorted, so one version gives one file.
 package main
 
 import (
@@ -9,6 +10,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -69,9 +71,24 @@ var listings = []string{
 		AND proargtypes::oid[] <@ ARRAY(TABLE usable) AND format_type(prorettype, NULL) !~ '^(internal|.*trigger)$'`,
 }
 
+// manual lists the functions that people call, without those behind operators, indexes and aggregates.
+const manual = `
+WITH lists AS (
+	SELECT oid, string_agg(concat(name, CASE WHEN mode = 'v' THEN '...' WHEN input > pronargs - pronargdefaults THEN '?' END, ':',
+		format_type(CASE mode WHEN 'v' THEN provariadic ELSE type END, NULL)), e'\t' ORDER BY place) AS inputs
+	FROM parameters JOIN pg_proc USING (oid) WHERE mode IN ('i', 'b', 'v') GROUP BY oid)
+SELECT concat_ws(e'\t', CASE WHEN proretset THEN 'set' WHEN prokind = 'a' THEN 'aggregate' WHEN prokind = 'w' THEN 'window' ELSE 'scalar' END,
+	proname, format_type(prorettype, NULL), description, inputs)
+FROM pg_proc p LEFT JOIN lists USING (oid), obj_description(p.oid, 'pg_proc') AS description
+WHERE pronamespace = 'pg_catalog'::regnamespace AND prokind <> 'p' AND proname !~ '^(_|binary_upgrade_)'
+	AND proargtypes::oid[] <@ ARRAY(TABLE usable) AND format_type(prorettype, NULL) !~ '^(internal|.*trigger)$'
+	AND description !~ '^(implementation of|I/O|aggregate [a-z ]*function|less-equal-greater|hash$|(larger|smaller) of two|deprecated|\(internal\))|support$'`
+
+var tables = map[string][]string{"postgres.tsv": listings, "postgres_manual.tsv": {manual}}
+
 func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: genpostgres FILE")
+	if len(os.Args) != 2 || tables[filepath.Base(os.Args[1])] == nil {
+		log.Fatal("usage: genpostgres [FOLDER/]postgres.tsv|postgres_manual.tsv")
 	}
 	if err := write(context.Background(), os.Args[1]); err != nil {
 		log.Fatal(err)
@@ -89,7 +106,10 @@ func write(ctx context.Context, path string) error {
 		return err
 	}
 	defer conn.Close(ctx)
-	table, err := generate(ctx, conn)
+	if err := setUp(ctx, conn); err != nil {
+		return err
+	}
+	table, err := generate(ctx, conn, filepath.Base(path))
 	if err != nil {
 		return err
 	}
@@ -102,16 +122,18 @@ func header(conn *pgx.Conn) string {
 		" (PostgreSQL License, PostgreSQL Global Development Group). DO NOT EDIT.\n"
 }
 
-func generate(ctx context.Context, conn *pgx.Conn) (string, error) {
-	setUp := views
+func setUp(ctx context.Context, conn *pgx.Conn) error {
+	script := views
 	for _, extension := range extensions {
-		setUp += `; CREATE EXTENSION "` + extension + `"`
+		script += `; CREATE EXTENSION "` + extension + `"`
 	}
-	if _, err := conn.Exec(ctx, setUp); err != nil {
-		return "", err
-	}
+	_, err := conn.Exec(ctx, script)
+	return err
+}
+
+func generate(ctx context.Context, conn *pgx.Conn, name string) (string, error) {
 	var table []string
-	for _, query := range listings {
+	for _, query := range tables[name] {
 		rows, _ := conn.Query(ctx, query) // CollectRows reports the error
 		listed, err := pgx.CollectRows(rows, pgx.RowTo[string])
 		if err != nil {

@@ -8,20 +8,29 @@ import (
 	"rockygo/internal/pgtest"
 )
 
-func TestTheTableIsWhatTheServerSays(t *testing.T) {
-	file, err := os.ReadFile("../postgres.tsv")
-	if err != nil {
+func TestTheTablesAreWhatTheServerSays(t *testing.T) {
+	conn := pgtest.New(t).Connect(t)
+	stored := map[string]string{}
+	for name := range tables {
+		file, err := os.ReadFile("../" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		stored[name] = strings.ReplaceAll(string(file), "\r\n", "\n")
+	}
+	if os.Getenv(pgtest.Variable) == "" && !strings.HasPrefix(stored["postgres.tsv"], header(conn)) {
+		t.Skip("the tables are from another version than the PostgreSQL that was found")
+	}
+	if err := setUp(t.Context(), conn); err != nil {
 		t.Fatal(err)
 	}
-	got, conn := strings.ReplaceAll(string(file), "\r\n", "\n"), pgtest.New(t).Connect(t)
-	if os.Getenv(pgtest.Variable) == "" && !strings.HasPrefix(got, header(conn)) {
-		t.Skip("the table is from another version than the PostgreSQL that was found")
-	}
-	want, err := generate(t.Context(), conn)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got != want {
-		t.Error("postgres.tsv is out of date: run go generate ./internal/dialect")
+	for name, got := range stored {
+		want, err := generate(t.Context(), conn, name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got != want {
+			t.Errorf("%s is out of date: run go generate ./internal/dialect", name)
+		}
 	}
 }
