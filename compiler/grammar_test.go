@@ -3,6 +3,7 @@ package compiler
 import (
 	"database/sql"
 	"errors"
+	"hash/crc32"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -18,28 +19,34 @@ import (
 
 var sqlToken = regexp.MustCompile(`--.*|\w?'[^']*'|"[^"]*"|\d*\.\d+|[\w$]+|::|:=|[-+*/<>=~!@#%^&|?]+|\S`)
 
-// mutants returns near misses of queries: each has one token dropped, moved, or taken from another query.
-func mutants(queries []string, count int) []string {
-	random := rand.New(rand.NewPCG(3, 7))
-	var split [][]string
+// strangers are the tokens that a mutant may gain.
+var strangers = strings.Fields(`( ) [ ] { } , . : :: := * + - = < || -> 0 2 1.5 'a' 'year' "x" title book_id books sum
+	all and any array as asc at between by case cast collate columns cross current date day default desc distinct else end
+	escape except exclude exists extract false fetch filter first following for from full group grouping having in int integer
+	intersect interval into is join lambda lateral left like limit natural not null nullif nulls offset on only or order
+	ordinality over partition pivot position preceding qualify range recursive replace rollup row rows select sets struct table
+	then time timestamp true unbounded union unnest unpivot using values varchar when where window with within zone`)
+
+// mutants returns near misses of each query, with one token dropped, repeated, replaced or added.
+// Those of a query depend on its text alone, so a new query leaves the others' as they were.
+func mutants(queries []string, each int) (list []string) {
 	for _, query := range queries {
-		split = append(split, slices.DeleteFunc(sqlToken.FindAllString(query, -1), func(tok string) bool { return strings.HasPrefix(tok, "--") }))
-	}
-	pool := slices.Compact(slices.Sorted(slices.Values(slices.Concat(split...))))
-	list := make([]string, count)
-	for n := range list {
-		tokens := slices.Clone(split[random.IntN(len(split))])
-		switch i, j, other := random.IntN(len(tokens)), random.IntN(len(tokens)), pool[random.IntN(len(pool))]; random.IntN(4) {
-		case 0:
-			tokens = slices.Delete(tokens, i, i+1)
-		case 1:
-			tokens[i] = tokens[j]
-		case 2:
-			tokens[i] = other
-		default:
-			tokens = slices.Insert(tokens, i, other)
+		written := slices.DeleteFunc(sqlToken.FindAllString(query, -1), func(tok string) bool { return strings.HasPrefix(tok, "--") })
+		random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(strings.Join(written, " ")))), 7))
+		for range each {
+			tokens := slices.Clone(written)
+			switch i, j, other := random.IntN(len(tokens)), random.IntN(len(tokens)), strangers[random.IntN(len(strangers))]; random.IntN(4) {
+			case 0:
+				tokens = slices.Delete(tokens, i, i+1)
+			case 1:
+				tokens[i] = tokens[j]
+			case 2:
+				tokens[i] = other
+			default:
+				tokens = slices.Insert(tokens, i, other)
+			}
+			list = append(list, strings.Join(tokens, " "))
 		}
-		list[n] = strings.Join(tokens, " ")
 	}
 	return list
 }
@@ -66,7 +73,7 @@ func (n *verdictCounts) add(t *testing.T, query string, ours *syntax.Error, thei
 
 func TestTheParserAgreesWithPostgresOnNearMisses(t *testing.T) {
 	var n verdictCounts
-	for _, query := range mutants(statements(t, "testdata/postgres/known.sql"), 20000) {
+	for _, query := range mutants(statements(t, "testdata/postgres/known.sql"), 150) {
 		tree := syntax.Parse(query, 0, dialect.Postgres())
 		if tree.Error != nil && tree.Error.Rule {
 			continue // the grammar does not check those
@@ -94,7 +101,7 @@ func TestTheParserAgreesWithDuckDBOnNearMisses(t *testing.T) {
 		t.Fatal(err)
 	}
 	var n verdictCounts
-	for _, query := range mutants(slices.Concat(statements(t, "testdata/oracle/known.sql"), statements(t, "testdata/oracle/valid.sql")), 12000) {
+	for _, query := range mutants(slices.Concat(statements(t, "testdata/oracle/known.sql"), statements(t, "testdata/oracle/valid.sql")), 80) {
 		_, err := db.Exec("DESCRIBE (" + query + "\n)")
 		// A query that parses and does not bind is wrong either way.
 		if refusal, ok := errors.AsType[*duckdb.Error](err); err == nil || ok && refusal.Type == duckdb.ErrorTypeParser {

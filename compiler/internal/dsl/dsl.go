@@ -24,6 +24,8 @@ type Lowered struct {
 	Mentions []Mention
 
 	places []place
+	// steps holds the first word of each step, in order.
+	steps []token
 }
 
 // Mention is a name in the source that stands for an expression in the SQL.

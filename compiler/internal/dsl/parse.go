@@ -115,7 +115,8 @@ func (p *parser) model() (m model) {
 	if p.tok.kind == tokenEnd {
 		p.lowered.fail(p.since(p.end), "the model is empty", "start a pipeline with `from TABLE`")
 	}
-	for p.accept("let") {
+	for p.tok.is("let") {
+		p.lowered.steps = append(p.lowered.steps, p.advance())
 		name := p.name()
 		p.expect("=")
 		m.lets = append(m.lets, binding{name, p.pipeline()})
@@ -137,7 +138,8 @@ func (p *parser) pipeline() (line pipeline) {
 	for p.tok.kind != tokenEnd && !p.tok.is("let") && (!p.tok.is("from") || line.from.parts == nil) {
 		switch {
 		case p.accept("|"):
-		case p.accept("from"):
+		case p.tok.is("from"):
+			p.lowered.steps = append(p.lowered.steps, p.advance())
 			line.from = p.table()
 		case p.atStep():
 			line.steps = append(line.steps, p.step())
@@ -183,12 +185,14 @@ func (p *parser) table() (t table) {
 }
 
 func (p *parser) step() (s step) {
+	start := p.tok.Start
 	if s.joinKind = p.joinPrefix(); s.joinKind != "" && p.tok.text == s.joinKind {
 		p.advance()
 	}
 	if s.keyword = p.advance(); s.joinKind != "" {
 		s.keyword.text = "join"
 	}
+	p.lowered.steps = append(p.lowered.steps, token{p.since(start), tokenKeyword, s.keyword.text})
 	switch s.keyword.text {
 	case "where":
 		s.x = p.expr()

@@ -63,7 +63,12 @@ func (w *writer) name(t token) {
 }
 
 func (w *writer) model(m model) {
-	for i, let := range m.lets {
+	w.lets(m.lets)
+	w.at(m.main.Span, func() { w.selectFrom(build(m.main, w.dialect)) })
+}
+
+func (w *writer) lets(lets []binding) {
+	for i, let := range lets {
 		if i == 0 {
 			w.put("WITH ")
 		} else {
@@ -73,10 +78,9 @@ func (w *writer) model(m model) {
 		w.put(" AS ")
 		w.at(let.body.Span, func() { w.subquery(build(let.body, w.dialect)) })
 	}
-	if m.lets != nil {
+	if len(lets) > 0 {
 		w.put("\n")
 	}
-	w.at(m.main.Span, func() { w.selectFrom(build(m.main, w.dialect)) })
 }
 
 // maxIndent keeps a pipeline of very many subqueries from taking quadratic room.

@@ -155,7 +155,9 @@ func (p *parser) lambda() Expr {
 	var params []Ident
 	param := func() { params = append(params, p.name()) }
 	if p.accept("lambda") {
-		p.list(param)
+		for param(); p.accept(",") && !p.at(":"); {
+			param()
+		}
 		p.expect(":")
 	} else {
 		p.listOrOne(param)

@@ -83,19 +83,19 @@ func (p *parser) direction() {
 func (p *parser) limits(query *Query) (counts []Expr) {
 	for limited, offset := false, false; ; {
 		switch {
-		case !offset && p.accept("offset"):
+		case !offset && p.clause("offset"):
 			offset, counts = true, append(counts, p.expr())
 			p.acceptAny("row", "rows")
 		case limited:
 			return counts
-		case p.accept("limit", "all"):
+		case p.clause("limit", "all"):
 			limited = true
-		case p.accept("limit"):
+		case p.clause("limit"):
 			limited, counts = true, append(counts, p.expr())
 			if !p.postgres {
 				p.acceptAny("%", "percent")
 			}
-		case p.accept("fetch", "first"), p.accept("fetch", "next"):
+		case p.clause("fetch", "first"), p.clause("fetch", "next"):
 			limited, counts = true, append(counts, p.fetch(query)...)
 		default:
 			return counts
@@ -147,17 +147,17 @@ func (p *parser) sample() {
 		return
 	}
 	if p.tok.isName() {
-		p.advance()
+		p.ident()
 	}
 	switch {
 	case !p.at("("):
 		if p.sampleSize(); p.at("(") {
-			p.skip()
+			p.passUnread()
 		}
 	case p.duckDB:
 		p.enclosed("(", p.sampleSize)
 	default:
-		p.skip()
+		p.passUnread()
 	}
 	if p.accept("repeatable") {
 		p.enclosed("(", func() { p.wholeNumber() })

@@ -55,6 +55,7 @@ var joinKinds = map[string]JoinKind{"inner": Inner, "left": Left, "right": Right
 
 func (p *parser) joinStep() JoinStep {
 	var step JoinStep
+	p.tok.role |= clauseRole
 	conditional := false
 	switch {
 	case p.accept("cross"):
@@ -141,7 +142,7 @@ func (p *parser) relation() From {
 	}
 	if p.at("at", "(") { // time travel
 		p.advance()
-		p.skip()
+		p.passUnread()
 	}
 	if p.at("tablesample") {
 		p.sample()

@@ -33,6 +33,7 @@ func (p *parser) ident() Ident {
 	if p.tok.kind == tokenQuoted && id.Name == "" {
 		p.fail(id.Span, "a quoted name cannot be empty", "write an empty string in single quotes: ''")
 	}
+	p.tok.role |= nameRole
 	p.advance()
 	return id
 }

@@ -19,6 +19,9 @@ func (p *parser) exprAbove(floor precedence) Expr {
 		x = p.bad("an expression")
 	}
 	for level, last := p.infixPrecedence(), noOperator; level > floor; level, last = p.infixPrecedence(), level {
+		if depth == p.itemDepth && depth > 0 && p.atKeywordLabel() {
+			break
+		}
 		if level == last {
 			p.chained(x)
 		}
@@ -70,6 +73,7 @@ func (p *parser) prefixed() Expr {
 			return p.primary()
 		}
 	}
+	p.tok.role |= prefixRole
 	if op = p.operator(); op == "@" && !p.postgres {
 		floor = precPattern
 	}

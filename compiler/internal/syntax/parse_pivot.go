@@ -14,7 +14,7 @@ func (p *parser) pivotStatement() From {
 		return p.unpivotStatement(start, source)
 	}
 	pivot := &Pivot{Source: source}
-	if p.accept("on") {
+	if p.clause("on") {
 		p.list(func() {
 			key := p.pivotKey()
 			switch pivot.On = append(pivot.On, key); key.X.(type) {
@@ -23,10 +23,10 @@ func (p *parser) pivotStatement() From {
 			}
 		})
 	}
-	if p.accept("using") {
+	if p.clause("using") {
 		pivot.Aggregates = p.items()
 	}
-	if p.accept("group", "by") {
+	if p.clause("group", "by") {
 		pivot.GroupBy = p.exprs()
 	}
 	if pivot.node = p.since(start); pivot.On == nil && pivot.Aggregates == nil && pivot.GroupBy == nil {
@@ -36,9 +36,11 @@ func (p *parser) pivotStatement() From {
 }
 
 func (p *parser) unpivotStatement(start uint32, source From) *Unpivot {
-	p.expect("on")
+	if !p.clause("on") {
+		p.expected("`ON`")
+	}
 	unpivot := &Unpivot{Source: source, On: p.items()}
-	if p.accept("into", "name") {
+	if p.clause("into", "name") {
 		unpivot.Name = p.label()
 		if !p.acceptAny("value", "values") {
 			p.expected("`VALUE`")

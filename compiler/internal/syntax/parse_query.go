@@ -35,13 +35,13 @@ func (p *parser) query() *Query {
 		return &Query{node: p.since(start), Body: p.bad("a query")}
 	}
 	query := &Query{}
-	if p.accept("with") {
+	if p.clause("with") {
 		query.With = p.with()
 		defer p.leaveCTEs(query.With)
 	}
 	query.Body = p.setOperation(p.intersection, "union", "except")
-	uses := len(p.windowUses)
-	if order := p.tok; p.accept("order") {
+	uses, strays := len(p.windowUses), len(p.strays)
+	if order := p.tok; p.clause("order") {
 		if inner, ok := query.Body.(*Query); ok && inner.OrderBy != nil {
 			p.notOnPostgres(order.Span, "a second ORDER BY on one query", "select from the inner query as a subquery")
 		}
@@ -54,6 +54,7 @@ func (p *parser) query() *Query {
 	if len(p.windowUses) > uses {
 		p.resolveWindows(uses, windowsOf(query.Body))
 	}
+	p.adopt(query.Body, strays)
 	query.node = p.since(start)
 	return query
 }
@@ -70,7 +71,13 @@ func windowsOf(body Body) []*Window {
 
 func (p *parser) parenthesizedQuery() *Query {
 	var query *Query
-	p.enclosed("(", func() { query = p.query() })
+	open := p.tok
+	p.enclosed("(", func() {
+		if query = p.query(); p.index < int(open.closer) {
+			p.expected("`)`")
+			p.leftovers(query, int(open.closer))
+		}
+	})
 	if query == nil {
 		return &Query{node: p.since(p.tok.Start), Body: p.bad("a query")}
 	}
@@ -84,6 +91,7 @@ func (p *parser) setOperation(operand func() Body, operators ...string) Body {
 	first := operand()
 	var rest []Branch
 	for op := p.tok.word; p.acceptAny(operators...); op = p.tok.word {
+		p.markSince(p.index-1, clauseRole)
 		all := p.at("all")
 		p.acceptAny("all", "distinct")
 		by := p.tok
@@ -105,24 +113,26 @@ func (p *parser) setOperation(operand func() Body, operators ...string) Body {
 func (p *parser) simpleQuery() Body {
 	start := p.tok.Start
 	if p.postgres && !p.at("(") && !p.atQuery(0) {
-		return p.bad("a query")
+		return p.missingQuery()
 	}
 	switch p.tok.word {
 	case "select", "from":
 		return p.selectBody()
 	case "values":
+		p.tok.role |= clauseRole
 		return p.values()
 	case "(":
 		return p.parenthesizedQuery()
 	case "table":
-		p.advance()
+		p.clause("table")
 		return p.selectAll(start, p.bareTable())
 	case "pivot", "pivot_wider", "unpivot", "pivot_longer":
+		p.tok.role |= clauseRole
 		return p.selectAll(start, p.pivotStatement())
 	case "describe", "desc", "summarize", "show":
 		return p.inspection()
 	}
-	return p.bad("a query")
+	return p.missingQuery()
 }
 
 // selectAll gives the SELECT * that a short form stands for.
@@ -145,6 +155,8 @@ func (p *parser) inspection() Body {
 		if p.accept("from") && p.tok.isName() {
 			p.dotted()
 		}
+	case p.at("describe") && (p.peek(1).word == ")" || p.peek(1).kind == tokenEnd):
+		p.advance() // alone, it lists the tables
 	case p.atQuery(0) || p.at("("):
 		subject = p.query()
 	default:

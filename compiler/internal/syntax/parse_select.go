@@ -2,12 +2,12 @@ package syntax
 
 func (p *parser) selectBody() *Select {
 	start := p.tok.Start
-	s, uses := &Select{}, len(p.windowUses)
+	s, uses, strays := &Select{}, len(p.windowUses), len(p.strays)
 	if p.at("from") {
 		p.notOnPostgres(p.tok.Span, "a query that starts with FROM", "write `SELECT * FROM …`")
 	}
 	p.fromClause(s)
-	if p.accept("select") {
+	if p.clause("select") {
 		p.selectList(s)
 		if s.From == nil {
 			p.fromClause(s)
@@ -16,12 +16,12 @@ func (p *parser) selectBody() *Select {
 		s.Items = implicitStar(start)
 	}
 	s.Where = p.condition("where")
-	if p.accept("group") {
+	if p.clause("group") {
 		s.GroupBy = p.groupBy()
 		p.endClause()
 	}
 	s.Having = p.condition("having")
-	if p.accept("window") {
+	if p.clause("window") {
 		p.list(func() {
 			name := p.name()
 			p.expect("as")
@@ -35,22 +35,23 @@ func (p *parser) selectBody() *Select {
 	}
 	if p.at("using", "sample") {
 		p.notOnPostgres(p.tok.Span, "`USING SAMPLE`", "write `TABLESAMPLE BERNOULLI (percent)` after a table")
+		p.tok.role |= clauseRole
 		p.sample()
 	}
 	p.resolveWindows(uses, s.Windows)
-	s.node = p.since(start)
+	s.node, s.Strays = p.since(start), p.takeStrays(strays)
 	return s
 }
 
 func (p *parser) fromClause(s *Select) {
-	if p.accept("from") {
-		s.From = p.fromList()
-		p.endClause()
+	if p.clause("from") {
+		start := p.tok.Start
+		s.From = p.endFrom(start, p.fromList())
 	}
 }
 
 func (p *parser) condition(keyword string) Expr {
-	if !p.accept(keyword) {
+	if !p.clause(keyword) {
 		return nil
 	}
 	defer p.endClause()
@@ -75,7 +76,11 @@ func (p *parser) selectList(s *Select) {
 			p.expected("`,` or `FROM`")
 		}
 		for !p.at(",") && !p.atClauseEnd() {
-			p.skip()
+			if p.tok.isName() || p.atCall() {
+				s.Items = append(s.Items, p.item()) // its comma is missing
+			} else if x := p.loosePiece(); x != nil {
+				p.strays = append(p.strays, x)
+			}
 		}
 	})
 }
@@ -91,7 +96,10 @@ func (p *parser) item() Item {
 		p.advance()
 		return Item{p.expr(), alias}
 	}
+	enclosing := p.itemDepth
+	p.itemDepth = p.depth
 	item := Item{X: p.expr()}
+	p.itemDepth = enclosing
 	if p.accept("as") {
 		item.Alias = p.label()
 	} else if p.tok.isName() || p.atKeywordLabel() {
@@ -123,6 +131,7 @@ func (p *parser) aliasWithoutAs() Ident {
 	switch p.bareAlias = p.tok; {
 	case p.peek(1).word == "." || p.peek(1).word == "(" && p.tok.misspells() == "":
 		p.fail(p.tok.Span, "expected `,` before "+p.describe(p.tok), "separate the items of a list with commas")
+		return Ident{}
 	case p.dialect.Exact && p.dialect.NeedsAs(p.tok.word):
 		p.fail(p.tok.Span, "the keyword "+p.describe(p.tok)+" cannot be an alias by itself", "write `AS "+p.tok.In(p.src)+"`")
 	}

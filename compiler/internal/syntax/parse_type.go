@@ -44,6 +44,7 @@ func (p *parser) typeName() *TypeName {
 	if !p.nest() {
 		return &TypeName{}
 	}
+	defer p.markSince(p.index, typeRole)
 	p.accept("setof")
 	t := p.elementType()
 	for (p.at("[") || p.at("array")) && p.nest() {

@@ -24,11 +24,11 @@ func (p *parser) window() *Window {
 		if p.tok.isName() && !p.at("partition") && !p.atFrame() {
 			p.baseWindow(window)
 		}
-		if p.accept("partition") {
+		if p.clause("partition") {
 			p.expect("by")
 			window.PartitionBy = p.exprs()
 		}
-		if p.accept("order") {
+		if p.clause("order") {
 			if p.at("by", "all") {
 				p.breaks(p.peek(1).Span, "a window cannot be ordered by ALL", "list its sort keys")
 			}
@@ -56,7 +56,7 @@ const (
 
 func (p *parser) frame(window *Window) {
 	start, unit := p.tok.Start, p.tok.word
-	p.advance()
+	p.clause(unit)
 	between := p.accept("between")
 	first, last := p.frameBound(window), currentRow
 	if between {

@@ -34,6 +34,10 @@ type parser struct {
 	windowUses []*Window
 	// bareAlias is the last token that was taken for an alias without AS, or nil.
 	bareAlias *token
+	// itemDepth is the depth at which the select item being read began.
+	itemDepth int
+	// strays are those of the SELECTs being read.
+	strays []Expr
 }
 
 // tokenBuffers spares an allocation per file, several times the file's size.
@@ -54,19 +58,20 @@ func withParser(src string, start uint32, d *dialect.Dialect, parse func(*parser
 }
 
 // Parse reads the one query that src holds from offset start on.
-func Parse(src string, start uint32, d *dialect.Dialect) *Tree {
-	tree := &Tree{Source: src}
-	withParser(src, start, d, func(p *parser) {
-		tree.Query = p.query()
-		tree.Extent = p.extent()
-		p.endOfModel()
-		if p.err != nil {
-			p.recoverReads()
-		}
-		slices.SortFunc(p.reads, func(a, b *Table) int { return int(a.Start) - int(b.Start) })
-		tree.Error, tree.Comments, tree.Reads, tree.UsedWindows = p.err, p.comments, p.reads, p.windows
-		tree.Unread = slices.DeleteFunc(p.defined, func(cte *CTE) bool { return len(cte.reads) > 0 })
-	})
+func Parse(src string, start uint32, d *dialect.Dialect) (tree *Tree) {
+	withParser(src, start, d, func(p *parser) { tree = p.model() })
+	return tree
+}
+
+func (p *parser) model() *Tree {
+	tree := &Tree{Source: p.src, Query: p.query(), Extent: p.extent()}
+	if p.endOfModel(); p.err != nil {
+		p.leftovers(tree.Query, len(p.tokens))
+		p.recoverReads()
+	}
+	slices.SortFunc(p.reads, func(a, b *Table) int { return int(a.Start) - int(b.Start) })
+	tree.Error, tree.Comments, tree.Reads, tree.UsedWindows = p.err, p.comments, p.reads, p.windows
+	tree.Unread = slices.DeleteFunc(p.defined, func(cte *CTE) bool { return len(cte.reads) > 0 })
 	return tree
 }
 

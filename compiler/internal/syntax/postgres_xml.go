@@ -90,7 +90,7 @@ func (p *parser) xmlTable() *TableFunction {
 	function := &TableFunction{}
 	function.Call = p.special(func() (string, []Expr) {
 		if p.accept("xmlnamespaces") {
-			p.skip()
+			p.passUnread()
 			p.expect(",")
 		}
 		args := p.xmlPassing()

@@ -89,23 +89,6 @@ func (p *parser) describe(tok *token) string {
 	return "`" + shown + "`"
 }
 
-var closers = map[string]string{"(": ")", "[": "]", "{": "}"}
-
-// close consumes the partner of the bracket open, skipping whatever stands before it.
-func (p *parser) close(open *token) {
-	closer := closers[open.word]
-	if p.accept(closer) {
-		return
-	}
-	if open.closer == 0 && p.atClauseEnd() {
-		p.fail(open.Span, "this `"+open.word+"` is never closed", "add `"+closer+"`")
-	}
-	p.expected("`" + closer + "`")
-	if int(open.closer) >= p.index {
-		p.seek(int(open.closer) + 1)
-	}
-}
-
 // atClauseEnd reports whether the next token can follow a whole clause of a query.
 func (p *parser) atClauseEnd() bool {
 	switch p.tok.word {
@@ -118,16 +101,6 @@ func (p *parser) atClauseEnd() bool {
 		return p.postgres
 	}
 	return p.tok.kind == tokenEnd
-}
-
-// endClause skips what is left of a clause, so that the next one is still read.
-func (p *parser) endClause() {
-	if !p.atClauseEnd() {
-		p.unexpected()
-	}
-	for !p.atClauseEnd() {
-		p.skip()
-	}
 }
 
 // skip passes one token, or one whole pair of brackets.

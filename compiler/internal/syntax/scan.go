@@ -32,6 +32,7 @@ type token struct {
 	closer int32
 	kind   tokenKind
 	class  dialect.KeywordClass
+	role   role
 }
 
 // scanner splits source into tokens and comments.
@@ -56,6 +57,9 @@ func (s *scanner) scan() {
 		s.emit(start, s.next())
 	}
 	s.tokens = append(s.tokens, token{Span: text.SpanOf(s.at, s.at)})
+	if len(s.open) > 0 {
+		s.repairBrackets()
+	}
 }
 
 func (s *scanner) emit(start int, kind tokenKind) {
@@ -71,18 +75,6 @@ func (s *scanner) emit(start int, kind tokenKind) {
 		s.pairBrackets(tok.word[0])
 	}
 	s.tokens = append(s.tokens, tok)
-}
-
-func (s *scanner) pairBrackets(c byte) {
-	switch c {
-	case '(', '[', '{':
-		s.open = append(s.open, len(s.tokens))
-	case ')', ']', '}':
-		if last := len(s.open) - 1; last >= 0 {
-			s.tokens[s.open[last]].closer = int32(len(s.tokens))
-			s.open = s.open[:last]
-		}
-	}
 }
 
 // peek returns the byte n ahead, or 0 past the end.

@@ -101,6 +101,8 @@ type Select struct {
 	Having     Expr
 	Windows    []*Window
 	Qualify    Expr
+	// Strays are what a syntax error left without a place. Only their names matter.
+	Strays []Expr
 }
 
 // Item is an expression and the name given to it, if any.

@@ -71,7 +71,7 @@ func appendQueryParts(list []Node, n Node) []Node {
 		for _, window := range n.Windows {
 			list = appendWindow(list, window)
 		}
-		list = append(list, n.Qualify)
+		list = appendAll(append(list, n.Qualify), n.Strays)
 	case *Values:
 		for _, row := range n.Rows {
 			list = appendAll(list, row)
