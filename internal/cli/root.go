@@ -35,6 +35,8 @@ func commands(g *globals) []*cobra.Command {
 		newDiscoverCommand(g),
 		newSeedCommand(g),
 		newEmitSQLCommand(g),
+		newPreviewCommand(g),
+		newProfileCommand(g),
 		newRunCommand(g),
 		newPlanCommand(g),
 		newApplyCommand(g),

@@ -30,7 +30,7 @@ type Database struct {
 	Path           string        // "" keeps the database in memory
 	Catalog        string        // the name that SQL knows it by
 	StorageVersion string        // of a new file; "" is v1.0.0
-	Timeout        time.Duration // of one write; 0 is no limit
+	Timeout        time.Duration // of one write or read; 0 is no limit
 }
 
 // How long Connect waits for another process to let go of the file: enough

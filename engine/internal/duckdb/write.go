@@ -15,12 +15,8 @@ import (
 )
 
 func (c *conn) Write(ctx context.Context, statements ...string) (rows *int64, err error) {
-	if c.Timeout > 0 {
-		var cancel context.CancelFunc
-		tooSlow := fmt.Errorf("stopped after %s, the adapter's timeout_secs", c.Timeout)
-		ctx, cancel = context.WithTimeoutCause(ctx, c.Timeout, tooSlow)
-		defer cancel()
-	}
+	ctx, cancel := c.limited(ctx)
+	defer cancel()
 	err = c.inTransaction(ctx, func(tx *sql.Tx) error {
 		for _, statement := range statements {
 			if rows, err = rowsWritten(ctx, tx, statement); err != nil {

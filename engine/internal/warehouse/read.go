@@ -1,0 +1,48 @@
+package warehouse
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// Reader is a Conn that can show data.
+type Reader interface {
+	// Sample runs a query and returns its first rows. An error that names a
+	// line names one of query.
+	Sample(ctx context.Context, query string, limit int) (*Sample, error)
+	// Profile measures some columns of a relation, and lists the values of any
+	// that has at most few.
+	Profile(ctx context.Context, name Name, columns []Column, few int) ([]ColumnProfile, error)
+}
+
+// Sample is the first rows of a query.
+type Sample struct {
+	SQL     string // the query, as limited
+	Columns []Column
+	Rows    [][]Cell
+}
+
+// Cell is one value.
+type Cell struct {
+	// Text is the value as the warehouse prints it, or nil for NULL.
+	Text *string
+	// JSON holds no number that a reader would round: such a one is a string.
+	JSON json.RawMessage
+}
+
+// ColumnProfile is what a column holds. Values are as the warehouse prints them.
+type ColumnProfile struct {
+	Column
+	Rows, Nulls, Distinct int64
+	Min, Max              *string
+	Values                []string
+}
+
+// DataError is a fault that was found in the rows, so its message may quote them.
+type DataError struct {
+	Kind  string // such as "Conversion Error"; it holds no data
+	Cause error
+}
+
+func (e *DataError) Error() string { return e.Cause.Error() }
+func (e *DataError) Unwrap() error { return e.Cause }
