@@ -68,6 +68,23 @@ func TestHalfTypedQueriesParse(t *testing.T) {
 	}
 }
 
+// Recovery must pass a token at each step, whichever word it comes upon.
+func TestEveryKeywordOutOfPlaceIsPassed(t *testing.T) {
+	words := map[string]bool{}
+	for _, query := range sampleQueries(t) {
+		for _, token := range second(ParseTokens(query, 0, dialects[0])) {
+			words[token.Word] = true
+		}
+	}
+	for word := range words {
+		for _, form := range []string{"select a b _ , 1", "select a b _ ( 1", "select 1 from a b c _ d", "select 1 where a b _ (c) _", "select f(a b _ (1))", "a _"} {
+			parseEverywhere(t, strings.ReplaceAll(form, "_", word))
+		}
+	}
+}
+
+func second[A, B any](_ A, b B) B { return b }
+
 // Nesting past the limit must end in an error, not in a stack as deep as the input.
 func TestEveryFormOfNestingIsBounded(t *testing.T) {
 	for _, form := range [][2]string{

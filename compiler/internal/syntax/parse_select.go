@@ -76,11 +76,7 @@ func (p *parser) selectList(s *Select) {
 			p.expected("`,` or `FROM`")
 		}
 		for !p.at(",") && !p.atClauseEnd() {
-			if p.tok.isName() || p.atCall() {
-				s.Items = append(s.Items, p.item()) // its comma is missing
-			} else if x := p.loosePiece(); x != nil {
-				p.strays = append(p.strays, x)
-			}
+			p.itemWithoutComma(s)
 		}
 	})
 }
@@ -117,9 +113,10 @@ func isExpansion(x Expr) bool {
 	return isStar || isCall && call.Lowered() && call.Function.Name == "fields"
 }
 
-// atKeywordLabel reports whether a reserved word is next that Postgres takes for an alias without AS.
+// atKeywordLabel reports whether a word is next that the engine takes for an alias without AS,
+// though it is reserved or an operator.
 func (p *parser) atKeywordLabel() bool {
-	if !p.postgres || p.tok.kind != tokenWord || p.dialect.NeedsAs(p.tok.word) {
+	if !p.postgres && (!p.duckDB || !p.tok.isName()) || p.tok.kind != tokenWord || p.dialect.NeedsAs(p.tok.word) {
 		return false
 	}
 	defer p.seek(p.index)

@@ -27,6 +27,15 @@ func (p *parser) loosePiece() Expr {
 	return nil
 }
 
+// itemWithoutComma reads on in a select list, and always passes a token.
+func (p *parser) itemWithoutComma(s *Select) {
+	before := p.index
+	if p.tok.isName() || p.atCall() {
+		s.Items = append(s.Items, p.item())
+	}
+	p.salvage(func() bool { return p.index > before })
+}
+
 // takeStrays returns those that were found since there were so many.
 func (p *parser) takeStrays(count int) (taken []Expr) {
 	taken, p.strays = append(taken, p.strays[count:]...), p.strays[:count]
