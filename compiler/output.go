@@ -57,11 +57,15 @@ func blindStar(blind *check.BlindStar) diag.Finding {
 	return finding
 }
 
+// writesIntoTable reports whether a model's strategy adds to the table that is there, rather than replacing it.
+func writesIntoTable(m *Model) bool {
+	return slices.Contains([]string{"incremental", "merge", "delete_insert", "time_interval", "microbatch", "snapshot", "content_addressed"}, m.Def.Strategy.Type)
+}
+
 func (s *Snapshot) repeatedNames(m *Model, report *check.Report) (findings []diag.Finding) {
 	code, consequence := diag.UnclearOutput, ""
-	switch strategy := m.Def.Strategy.Type; strategy {
-	case "incremental", "merge", "delete_insert", "time_interval", "microbatch", "snapshot", "content_addressed":
-		code, consequence = diag.RepeatedStoredName, ", and the strategy `"+strategy+"` writes columns by name"
+	if writesIntoTable(m) {
+		code, consequence = diag.RepeatedStoredName, ", and the strategy `"+m.Def.Strategy.Type+"` writes columns by name"
 	}
 	for _, i := range report.Output.Repeats(s.dialect) {
 		at := report.Places[i]

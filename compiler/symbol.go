@@ -1,10 +1,13 @@
 package compiler
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"rockygo/compiler/internal/check"
+	"rockygo/internal/project"
 	"rockygo/internal/text"
 )
 
@@ -30,39 +33,112 @@ type Symbol struct {
 	// Model or Source is the table that is named, or that the column is read from unchanged.
 	Model  *Model
 	Source *SourceTable
+
+	// Description and Classification are a column's own, or else those of the nearest column upstream that it only passes on.
+	Description, Classification string
+	// Origins are the columns of sources that a column's values come from.
+	Origins []ColumnRef
 }
 
 // SymbolAt returns the meaning of the name at a byte offset of a model's file,
 // or just before it, or nil. It works on a query with syntax errors too.
 func (s *Snapshot) SymbolAt(ctx context.Context, m *Model, offset uint32) (*Symbol, error) {
-	if _, err := s.Check(ctx, m); err != nil {
+	x, err := s.index(ctx, m)
+	if err != nil {
 		return nil, err
 	}
-	env, _ := s.environment(m)
-	var found *check.Use
-	env.Observe = func(use check.Use) {
-		use.Span = m.unit.locate(use.Span).Span
-		// A star's span holds the names of its EXCLUDE list, which are seen first.
-		if use.Contains(offset) && (found == nil || !found.Contains(offset)) || found == nil && use.End == offset {
-			found = &use
-		}
-	}
-	check.Query(m.unit.tree, env)
+	found := x.at(offset)
 	if found == nil {
 		return nil, nil
 	}
 	symbol := &Symbol{Span: found.Span, Name: found.Name}
-	if found.Column != nil {
-		symbol.Column = publicColumn(*found.Column)
-	} else {
+	symbol.Model, symbol.Source = s.tableOf(x.reads[found.Input])
+	if found.Column == nil {
 		symbol.Kind, symbol.Columns = RelationSymbol, publicColumns(found.Schema)
+		return symbol, nil
 	}
-	if i := slices.Index(env.Inputs, found.Input); i >= 0 {
-		if b := m.reads[i]; len(b.models) == 1 {
-			symbol.Model = s.models[b.models[0]]
-		} else if len(b.models) == 0 && b.source.first != nil {
-			symbol.Source = &b.source.first.SourceTable
+	symbol.Column = publicColumn(*found.Column)
+	for i, output := range x.outputs {
+		if repeats(output, found.Node) {
+			symbol.annotate(m.Def, x.table.Columns[i].Name)
 		}
 	}
-	return symbol, nil
+	return symbol, s.inherit(ctx, symbol, dependencies(found.Node.Origins()))
+}
+
+func (s *Snapshot) tableOf(b binding) (*Model, *SourceTable) {
+	switch {
+	case len(b.models) == 1:
+		return s.models[b.models[0]], nil
+	case len(b.models) == 0 && b.source.first != nil:
+		return nil, &b.source.first.SourceTable
+	}
+	return nil, nil
+}
+
+// repeats reports whether a node is another, or has its name from it.
+func repeats(node, other *check.Node) bool {
+	for node != nil && node != other {
+		node = node.After
+	}
+	return node != nil
+}
+
+// annotate fills in what a model's settings say of one of its columns, where nothing nearer has.
+func (symbol *Symbol) annotate(def *project.Model, column string) {
+	symbol.Description = cmp.Or(symbol.Description, byName(def.ColumnDocs, column))
+	if def.Contract != nil {
+		if i := slices.IndexFunc(def.Contract.Columns, func(c project.ContractColumn) bool { return strings.EqualFold(c.Name, column) }); i >= 0 {
+			symbol.Description = cmp.Or(symbol.Description, def.Contract.Columns[i].Description)
+		}
+	}
+	if def.Extras != nil {
+		symbol.Classification = cmp.Or(symbol.Classification, byName(def.Extras.Classification, column))
+	}
+}
+
+func byName(values map[string]string, column string) (found string) {
+	if value, exact := values[column]; exact {
+		return value
+	}
+	for name, value := range values {
+		if strings.EqualFold(name, column) {
+			found = max(found, value)
+		}
+	}
+	return found
+}
+
+// inherit follows a column's values upstream, for its origins and for what is said of it there.
+func (s *Snapshot) inherit(ctx context.Context, symbol *Symbol, from []Dependency) error {
+	// passed is true while the values are one column's, unchanged but for a cast.
+	type step struct {
+		from   []Dependency
+		passed bool
+	}
+	seen := map[ColumnRef]bool{}
+	for pending := []step{{from, true}}; len(pending) > 0; pending = pending[1:] {
+		values := slices.DeleteFunc(slices.Clone(pending[0].from), func(d Dependency) bool { return d.Role != ValueRole })
+		for _, d := range values {
+			if seen[d.ColumnRef] {
+				continue
+			}
+			if seen[d.ColumnRef] = true; d.External {
+				symbol.Origins = append(symbol.Origins, d.ColumnRef)
+				continue
+			}
+			upstream := s.Model(d.Table)
+			passed := pending[0].passed && len(values) == 1 && (d.Transform == transforms[check.Direct] || d.Transform == transforms[check.Cast])
+			if passed {
+				symbol.annotate(upstream.Def, d.Column)
+			}
+			lineage, err := s.Lineage(ctx, upstream)
+			if err != nil {
+				return err
+			}
+			column, _ := lineage.Column(d.Column)
+			pending = append(pending, step{column.From, passed})
+		}
+	}
+	return nil
 }

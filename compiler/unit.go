@@ -98,15 +98,18 @@ func (u *unit) diagnose(f diag.Finding) Diagnostic {
 	return diagnose(f.Code, u.def.Name, u.locate(f.Span), f.Message, f.Help)
 }
 
-// silences reports whether the model asks not to hear a diagnostic. One that
-// leaves it without SQL to run, or without an order to run in, stays.
+// silences reports whether the model asks not to hear a diagnostic.
 func (u *unit) silences(d Diagnostic) bool {
-	switch code := diag.Code(d.Code); code {
+	return slices.Contains(u.allowed, diag.Code(d.Code)) && canSilence(d.Code)
+}
+
+// canSilence is false for a fault that leaves a model without SQL to run, or without an order to run in.
+func canSilence(code Code) bool {
+	switch diag.Code(code) {
 	case diag.Syntax, diag.Cycle, diag.SharedTarget, diag.AmbiguousTable, diag.UnboundVariable:
 		return false
-	default:
-		return !d.Code.FailsLoad() && slices.Contains(u.allowed, code)
 	}
+	return !code.FailsLoad()
 }
 
 // allowedCodes reads the comments whose first word is "rocky-allow:".

@@ -1,7 +1,6 @@
 package compiler
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,9 +9,6 @@ import (
 	"rockygo/internal/dialect"
 	"rockygo/internal/text"
 )
-
-// variable matches @var(name) and @var(name, default).
-var variable = regexp.MustCompile(`@var\(\s*([A-Za-z_][A-Za-z0-9_]*)\s*(,[^)]*)?\)`)
 
 // bindVariables returns the edits that fill in the variables from offset start
 // on. It works inside strings but not comments, and adds no quotes. An unbound
@@ -24,7 +20,7 @@ func bindVariables(src string, start uint32, d *dialect.Dialect, vars map[string
 	}
 	var reported []string
 	comments := syntax.Comments(body, d)
-	for _, match := range variable.FindAllStringSubmatchIndex(body, -1) {
+	for _, match := range syntax.Variable.FindAllStringSubmatchIndex(body, -1) {
 		for len(comments) > 0 && int(comments[0].End) <= match[0] {
 			comments = comments[1:]
 		}

@@ -11,7 +11,6 @@ import (
 	"go.lsp.dev/protocol"
 
 	"rockygo/compiler"
-	"rockygo/internal/project"
 )
 
 // maxHoverColumns keeps the hover of a very wide table quick to draw.
@@ -28,7 +27,7 @@ func hover(ctx context.Context, snap *snapshot, params *protocol.HoverParams) (*
 	}
 	page := markup{markdown: snap.markdown}
 	if symbol.Kind == compiler.ColumnSymbol {
-		describeColumn(&page, symbol, m)
+		describeColumn(&page, symbol)
 	} else {
 		describeRelation(&page, symbol)
 	}
@@ -36,25 +35,33 @@ func hover(ctx context.Context, snap *snapshot, params *protocol.HoverParams) (*
 	return &protocol.Hover{Contents: page.content(), Range: new(snap.mapper(m.Def.File).rangeOf(symbol.Span))}, nil
 }
 
-func describeColumn(page *markup, symbol *compiler.Symbol, in openModel) {
+func describeColumn(page *markup, symbol *compiler.Symbol) {
 	page.block(columnLines([]compiler.Column{symbol.Column}))
-	documented := in.Def
-	if symbol.Model != nil {
-		documented = symbol.Model.Def
+	page.paragraph(symbol.Description)
+	if symbol.Classification != "" {
+		page.paragraph("Classified as " + page.code(symbol.Classification) + ".")
 	}
-	page.paragraph(columnDescription(documented, symbol.Column.Name))
+	// A source's own column is its own origin, which goes without saying.
+	if len(symbol.Origins) > 0 && symbol.Source == nil {
+		page.paragraph("Its values come from " + someOf(page, symbol.Origins, compiler.ColumnRef.String) + ".")
+	}
 }
 
-func columnDescription(model *project.Model, column string) string {
-	if description, exact := model.ColumnDocs[column]; exact {
-		return description
+// maxListed is how many names a sentence holds before it counts the rest.
+const maxListed = 6
+
+func someOf[T any](page *markup, list []T, name func(T) string) string {
+	var names []string
+	for _, item := range list[:min(len(list), maxListed)] {
+		names = append(names, page.code(name(item)))
 	}
-	for name, description := range model.ColumnDocs {
-		if strings.EqualFold(name, column) {
-			return description
-		}
+	if len(list) > maxListed {
+		names = append(names, fmt.Sprintf("%d more", len(list)-maxListed))
 	}
-	return ""
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return names[0]
 }
 
 func describeRelation(page *markup, symbol *compiler.Symbol) {
@@ -104,6 +111,9 @@ func describeOrigin(page *markup, symbol *compiler.Symbol, t *tree) {
 	case model != nil:
 		page.paragraph(fmt.Sprintf("From the model %s, built as %s (%s).",
 			page.code(model.Name), page.code(model.Def.Target.String()), page.code(model.Def.Strategy.Type)))
+		if readers := t.compiled.Readers(model); readers != nil && symbol.Kind == compiler.RelationSymbol {
+			page.paragraph("Read by " + someOf(page, readers, func(m *compiler.Model) string { return m.Name }) + ".")
+		}
 	case source != nil:
 		page.paragraph(fmt.Sprintf("From the source %s, %s.", page.code(source.Name.String()), provenance(page, source, t)))
 	}

@@ -40,14 +40,14 @@ func TestHover(t *testing.T) {
 		columns   = "3 columns\n\nid    BIGINT NOT NULL\nroute VARCHAR NOT NULL\nfare  DECIMAL(8,2) -- nullable"
 	)
 	for query, want := range map[string]string{
-		"select ‸id from trips":         "id BIGINT NOT NULL" + fromTrips,
-		"select FA‸RE from trips where": "fare DECIMAL(8,2) -- nullable\n\nIn euros." + fromTrips,
+		"select ‸id from trips":         "id BIGINT NOT NULL\n\nIts values come from raw.crossings.id." + fromTrips,
+		"select FA‸RE from trips where": "fare DECIMAL(8,2) -- nullable\n\nIn euros.\n\nIts values come from raw.crossings.fare." + fromTrips,
 		"select ‸id from raw.crossings": "id BIGINT NOT NULL\n\nFrom the source raw.crossings, as listed in rocky.schemas.json.",
 		"select ‸name from raw.ports":   "name VARCHAR NOT NULL\n\nFrom the source raw.ports, as created by data/seed.sql.",
 		"select ‸height from raw.tides": "height SMALLINT NOT NULL\n\nFrom the source harbour.raw.tides, cached 3 hours ago.",
 		"select ‸knots from raw.winds": "knots SMALLINT NOT NULL\n\nFrom the source harbour.raw.winds, cached 3 days ago. " +
 			"That entry has expired; refresh it with rocky discover --with-schemas.",
-		"select id from tr‸ips":                                  "trips: " + columns + "\n\nOne row per crossing." + fromTrips,
+		"select id from tr‸ips":                                  "trips: " + columns + "\n\nOne row per crossing." + fromTrips + "\n\nRead by takings.",
 		"with c as (select * from trips) select id from ‸c":      "c: " + columns,
 		"with c as (select * from trips) select ‸* from c":       "*: " + columns,
 		"select 1 as one from raw.‸unheard_of":                   "unheard_of: its columns are not known.",
@@ -72,7 +72,7 @@ func TestHoverInMarkdown(t *testing.T) {
 	}})
 	e.open(takings)
 	got := e.hover(takings, 0, 8)
-	want := "```sql\nroute VARCHAR NOT NULL\n```\n\nFrom the model `trips`, built as `harbour.main.trips` (`full_refresh`)."
+	want := "```sql\nroute VARCHAR NOT NULL\n```\n\nIts values come from `raw.crossings.route`.\n\nFrom the model `trips`, built as `harbour.main.trips` (`full_refresh`)."
 	if got.Contents.Kind != "markdown" || got.Contents.Value != want || got.Range.String() != "0:7-0:12" {
 		t.Errorf("got %+v, want\n%s", got, want)
 	}

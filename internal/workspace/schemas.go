@@ -87,7 +87,7 @@ func (w *Workspace) readWritten() writtenSchemas {
 	}
 	s.file, s.fileErr = w.readSchemaFile(s.filePath)
 	if s.seedPath != "" {
-		script, err := w.readSeed(s.seedPath)
+		script, err := readText(w.opts.Overlay, s.seedPath)
 		if err != nil {
 			s.warning = fmt.Sprintf("going on without the seed script's tables: %v", err)
 			s.functions.Unreadable = true
@@ -123,8 +123,8 @@ func (w *Workspace) inAnotherFile(table schemacache.Table) bool {
 	return table.Catalog != "" && w.Adapter != nil && !holds(w.Adapter) && slices.ContainsFunc(w.Config.Adapters, holds)
 }
 
-func (w *Workspace) readSeed(path string) (*text.File, error) {
-	if unsaved, ok := w.opts.Overlay[path]; ok {
+func readText(overlay project.Overlay, path string) (*text.File, error) {
+	if unsaved, ok := overlay[path]; ok {
 		return &text.File{Path: path, Text: unsaved}, nil
 	}
 	content, err := os.ReadFile(path)

@@ -178,7 +178,7 @@ func (w *Workspace) WithSeed(run func(script *text.File) ([]compiler.SourceTable
 	if w.SeedScript == "" {
 		return nil, fmt.Errorf("there is no seed script: write %s", w.SeedPlaces()[0])
 	}
-	script, err := w.readSeed(w.SeedScript)
+	script, err := readText(w.opts.Overlay, w.SeedScript)
 	if err != nil {
 		return nil, err
 	}

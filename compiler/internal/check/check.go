@@ -50,6 +50,8 @@ type Environment struct {
 	Trace bool
 	// Observe, if set, is told what each name means.
 	Observe func(Use)
+	// Computed, if set, is told the type of each expression.
+	Computed func(text.Span, Column)
 	// Reach, if set, is told what can be seen from each name. It holds only during the call.
 	Reach func(*Reach)
 }
@@ -76,6 +78,8 @@ type checker struct {
 	// rows is the node of the rows of the query being checked.
 	rows   *Node
 	traced map[*Input]*tracedInput
+	// labels holds the nodes of the columns whose names become values.
+	labels []*Node
 	// unfollowed is set by a construct whose use of columns is not known.
 	unfollowed bool
 
@@ -118,6 +122,8 @@ type Report struct {
 	Lineage *Lineage
 	// Nodes holds the node of each column of Output, if the check was traced.
 	Nodes []*Node
+	// Labels holds the nodes of the columns whose names become values, as in UNPIVOT or the JSON of a whole row.
+	Labels []*Node
 }
 
 // Query checks a tree.
@@ -129,7 +135,7 @@ func Query(tree *syntax.Tree, env Environment) *Report {
 	output := c.settled(c.query(tree.Query, nil))
 	report := &Report{Places: make([]text.Span, len(output.Columns)), Findings: c.verdicts(), Blind: output.blind}
 	if env.Trace {
-		report.Lineage = c.lineage(output)
+		report.Lineage, report.Labels = c.lineage(output), c.labels
 		for _, column := range output.Columns {
 			report.Nodes = append(report.Nodes, column.node)
 		}

@@ -77,6 +77,7 @@ func (c *checker) unpack(s *scope, call *syntax.Call) (args []value, known bool)
 	expands := c.eachColumn(x, func() {
 		v := c.expr(s, x)
 		if current := c.spreading.current(); current != nil && c.expanding(x) == "columns" {
+			c.label(current.node)
 			// As a name, it gives struct_pack its field.
 			v.X = &syntax.Name{Parts: []syntax.Ident{{Span: x.Pos(), Name: current.Name}}}
 		}

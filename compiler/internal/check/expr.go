@@ -55,6 +55,7 @@ func (c *checker) expr(s *scope, x syntax.Expr) value {
 	if _, isName := x.(*syntax.Name); !isName || v.X == nil {
 		v.X = x
 	}
+	c.observeValue(x, v)
 	return v
 }
 

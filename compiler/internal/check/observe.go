@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"rockygo/compiler/internal/syntax"
 	"rockygo/internal/text"
 )
@@ -27,7 +29,9 @@ type Use struct {
 	Using []syntax.Ident
 	Side  string
 	// Star is set for a *, and Expansion spells its columns as select items if that can be done.
+	// Listed is true if it is a select item by itself.
 	Star      *syntax.Star
+	Listed    bool
 	Expansion []string
 }
 
@@ -51,6 +55,12 @@ func (c *checker) reach(parts []syntax.Ident, s *scope, sides ...[]*relation) {
 func (c *checker) observe(use Use) {
 	if c.Observe != nil && c.macros == 0 && use.Start < use.End {
 		c.Observe(use)
+	}
+}
+
+func (c *checker) observeValue(x syntax.Expr, v value) {
+	if c.Computed != nil && c.macros == 0 && x != nil {
+		c.Computed(x.Pos(), Column{Type: v.Type, NotNull: v.notNull})
 	}
 }
 
@@ -96,6 +106,7 @@ func (c *checker) observeStar(s *scope, star *syntax.Star, all members) {
 		return
 	}
 	use := Use{Span: star.Span, Name: "*", Schema: all.schema(), Star: star}
+	use.Listed = s.body != nil && slices.Contains(s.body.Items, syntax.Item{X: star})
 	if star.Qualifier != nil {
 		use.Start = star.Qualifier[len(star.Qualifier)-1].End
 	}

@@ -21,6 +21,7 @@ func (c *checker) binaries(s *scope, top *syntax.Binary) value {
 	for _, x := range slices.Backward(spine) {
 		v = c.binary(x, v, c.expr(s, x.Right))
 		v.X = x
+		c.observeValue(x, v)
 	}
 	return v
 }

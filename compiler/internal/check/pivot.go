@@ -215,6 +215,9 @@ func (c *checker) stack(name syntax.Ident, cells []Column, known bool) Column {
 	column := NewColumn(name.Name, nil, false)
 	column.node = c.node(name.Name, name.Span, Expression)
 	column.node.takesAll(Value, &Schema{Columns: cells})
+	for _, cell := range cells {
+		c.label(cell.node)
+	}
 	if values := make([]value, len(cells)); known && len(cells) > 0 {
 		for i, cell := range cells {
 			values[i] = c.typed(cell.Type, false)

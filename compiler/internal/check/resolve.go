@@ -236,7 +236,11 @@ func (c *checker) name(s *scope, name *syntax.Name) (column Column, found meanin
 
 // noteUse records what follows from a name for the column, table and scope that it belongs to.
 func (c *checker) noteUse(s *scope, name *syntax.Name, found meaning) {
-	found.column.node.mention()
+	if found.column.node.mention(); found.row && found.column.node != nil {
+		for _, field := range found.column.node.edges {
+			c.label(field.from)
+		}
+	}
 	if from := found.column.From; from != nil {
 		from.Named = true
 	}

@@ -37,6 +37,7 @@ func (c *checker) selectBody(body *syntax.Select, orderBy []syntax.Expr, outer *
 		at.setNotNull(false)
 	}
 	c.filter(c.enter(s, inWhere), body.Where)
+	c.quietly(c.enter(s, inSelect), body.Strays...)
 	return output
 }
 

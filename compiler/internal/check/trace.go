@@ -112,6 +112,16 @@ func (c *checker) following(column Column, at text.Span, others ...*Node) *Node 
 	return n
 }
 
+// label records that a cell's name, which is that of the one column in it, becomes a value.
+func (c *checker) label(cell *Node) {
+	if cell != nil && cell.Name == "" && len(cell.edges) > 0 {
+		cell = cell.edges[0].from
+	}
+	if cell != nil {
+		c.labels = append(c.labels, cell)
+	}
+}
+
 // blank makes a node that is no column, and only gathers others.
 func (c *checker) blank() *Node { return c.node("", text.Span{}, Direct) }
 

@@ -6,6 +6,7 @@ package diag
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"rockygo/internal/text"
@@ -75,6 +76,16 @@ func DidYouMean(name string) string {
 		return ""
 	}
 	return "did you mean `" + name + "`?"
+}
+
+var suggestion = regexp.MustCompile("^(?:did you mean |, | or )`([^`]+)`")
+
+// Suggestions returns the names that a help line opens by suggesting.
+func Suggestions(help string) (names []string) {
+	for match := suggestion.FindStringSubmatch(help); match != nil; match = suggestion.FindStringSubmatch(help) {
+		names, help = append(names, match[1]), help[len(match[0]):]
+	}
+	return names
 }
 
 // Listed is how many items a message names before it counts the rest.

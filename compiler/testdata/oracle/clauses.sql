@@ -9,7 +9,7 @@ select a + 1 as z, z + 1 from t group by z;
 select a + 1, 2 * (t.a + 1) from t group by a + 1;
 select a + 2 from t group by a + 1;
 select month(d) from t group by year(d);
-select extract(year from d) from t group by date_part('year', d);
+select extract(year from d) from t group by extract(YEAR from t.d);
 select d from t group by d::varchar;
 select b as a from t group by a;
 select a from t group by a order by b;
