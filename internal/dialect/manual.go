@@ -46,11 +46,12 @@ type Usage struct {
 	Result string
 	// Description is one line, or "".
 	Description string
-	// InExpression and InFrom say where the call may stand.
-	InExpression, InFrom bool
-	// Kind is "scalar", "aggregate", "window", "table" or "set".
-	Kind string
+	// kind is "scalar", "aggregate", "window", "table", or "set" for what gives rows anywhere.
+	kind string
 }
+
+// Stands reports whether the call may be a table in FROM, or else an expression.
+func (u Usage) Stands(inFrom bool) bool { return u.kind == "set" || (u.kind == "table") == inFrom }
 
 // Parameter is one of a Usage. Either of Name and Type may be "".
 type Parameter struct {
@@ -128,10 +129,7 @@ func readUsages(rows, separator string) map[string][]Usage {
 			continue
 		}
 		row := strings.Split(strings.TrimRight(line, "\r\n"), separator)
-		usage := Usage{
-			Kind: row[0], Result: strings.TrimPrefix(row[2], "-"), Description: strings.TrimPrefix(row[3], "-"),
-			InExpression: row[0] != "table", InFrom: row[0] == "table" || row[0] == "set",
-		}
+		usage := Usage{kind: row[0], Result: strings.TrimPrefix(row[2], "-"), Description: strings.TrimPrefix(row[3], "-")}
 		for _, cell := range row[4:] {
 			var p Parameter
 			p.Name, p.Type, _ = strings.Cut(cell, ":")
