@@ -80,3 +80,6 @@ func (s *Snapshot) External(name TableName) *SourceTable {
 	}
 	return nil
 }
+
+// PortableTypes lists the type names that a contract may use on any warehouse.
+func PortableTypes() []string { return slices.Clone(portableNames) }

@@ -32,6 +32,19 @@ func (d diagnoser) model(ctx context.Context, m openModel) ([]compiler.Diagnosti
 	return placed(found, func(compiler.Diagnostic) *text.File { return m.Def.File }), ctx.Err()
 }
 
+// queryFile gathers the diagnostics in a file that is the query of some models,
+// and checks no more than that takes.
+func (d diagnoser) queryFile(ctx context.Context, models []openModel) (own []compiler.Diagnostic, _ error) {
+	for _, m := range models {
+		found, err := d.model(ctx, m)
+		if err != nil {
+			return nil, err
+		}
+		own = append(own, slices.DeleteFunc(found, func(d compiler.Diagnostic) bool { return d.At.File.Path != m.Def.File.Path })...)
+	}
+	return own, nil
+}
+
 // all gathers the diagnostics of every project, by file.
 func (d diagnoser) all(ctx context.Context, snap *snapshot) (map[uri.URI][]compiler.Diagnostic, error) {
 	byFile := map[uri.URI][]compiler.Diagnostic{}
@@ -145,6 +158,14 @@ var severities = map[compiler.Severity]protocol.DiagnosticSeverity{
 	compiler.Error:   protocol.DiagnosticSeverityError,
 	compiler.Warning: protocol.DiagnosticSeverityWarning,
 	compiler.Info:    protocol.DiagnosticSeverityInformation,
+}
+
+func encodeAll(list []shownDiagnostic) []protocol.Diagnostic {
+	encoded := make([]protocol.Diagnostic, len(list))
+	for i, d := range list {
+		encoded[i] = d.encode()
+	}
+	return encoded
 }
 
 func (d shownDiagnostic) encode() protocol.Diagnostic {

@@ -17,6 +17,7 @@ type editorState struct {
 	features
 	folders   []string
 	documents []*document // the most recently edited first
+	pullsAll  bool        // it has pulled the diagnostics of the whole workspace
 }
 
 // document is one version of an open file.
@@ -26,6 +27,7 @@ type document struct {
 	real    string // path with symbolic links resolved, which identifies the file
 	version int32
 	text    string
+	pulled  bool // the client pulls its diagnostics
 }
 
 const byteOrderMark = "\uFEFF"

@@ -19,7 +19,10 @@ var allFeatures = slices.Concat(navigationFeatures, writingFeatures, projectFeat
 
 // projectFeatures look beyond one model's text.
 var projectFeatures = []feature{
+	{protocol.MethodTextDocumentDiagnostic, request(documentDiagnostics), announcePull},
 	{method: protocol.MethodWorkspaceDiagnostic, handle: request(workspaceDiagnostics)},
+	{protocol.MethodTextDocumentCodeAction, request(codeActions), announceCodeActions},
+	{protocol.MethodWorkspaceExecuteCommand, request(executeCommand), announceCommands},
 	{protocol.MethodWorkspaceSymbol, request(workspaceSymbols), func(c *protocol.ServerCapabilities, _ features) {
 		c.WorkspaceSymbolProvider = protocol.Boolean(true)
 	}},
@@ -49,6 +52,7 @@ var requests = func() map[string]requestHandler {
 // features is what the client said that it can do.
 type features struct {
 	offered  protocol.ClientCapabilities
+	name     string // the editor's
 	extras   extras
 	unit     text.Unit // what its columns count
 	markdown bool      // in hovers

@@ -39,6 +39,7 @@ func (s *server) initialize(raw []byte) (*protocol.InitializeResult, error) {
 	}
 	s.phase = serving
 	s.editor.features = negotiate(params.Capabilities)
+	s.editor.name = params.ClientInfo.Name
 	// Nothing may be published before this request is answered, so the folders
 	// reach the worker with the next notification.
 	s.editor.folders = initialFolders(params)

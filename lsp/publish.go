@@ -20,24 +20,31 @@ type publisher struct {
 	settled   []*view                       // the views that shown is complete for
 	announced []*view                       // those that the client last heard were analysed
 	warned    map[string]bool
+
+	edited     map[uri.URI]bool              // since the last complete pass
+	pullable   map[uri.URI][]shownDiagnostic // as shown, for the files that the client pulls
+	pullsStale bool                          // pullable has changed since the client was told
 }
 
 func newPublisher(c *client) *publisher {
-	return &publisher{client: c, shown: map[uri.URI][]shownDiagnostic{}, owed: map[uri.URI]bool{}}
+	return &publisher{
+		client: c, shown: map[uri.URI][]shownDiagnostic{}, pullable: map[uri.URI][]shownDiagnostic{},
+		owed: map[uri.URI]bool{}, edited: map[uri.URI]bool{},
+	}
 }
 
 // owe promises each document a list even if it has not changed, so that the
 // client can tell "nothing wrong" from "not checked yet".
 func (p *publisher) owe(docs []*document) {
 	for _, doc := range docs {
-		p.owed[doc.uri] = true
+		p.owed[doc.uri], p.edited[doc.uri] = true, true
 	}
 }
 
 // publish goes from the file being edited through the other open models to the
 // whole project. It stops, with nothing stale sent, when ctx is cancelled.
 func (p *publisher) publish(ctx context.Context, snap *snapshot) error {
-	if len(p.owed) == 0 && p.settled != nil && slices.Equal(p.settled, snap.views) {
+	if len(p.owed) == 0 && p.settled != nil && slices.Equal(p.settled, snap.views) && (!snap.pullsAll || len(p.shown) == 0) {
 		return nil
 	}
 	p.settled = nil
@@ -51,6 +58,7 @@ func (p *publisher) publish(ctx context.Context, snap *snapshot) error {
 		return err
 	}
 	clear(p.owed) // what is left was closed
+	p.refreshPulls(snap)
 	if err := p.announceAnalysis(ctx, snap); err != nil {
 		return err
 	}
@@ -63,13 +71,9 @@ func (p *publisher) publishModel(ctx context.Context, snap *snapshot, doc *docum
 	if len(models) == 0 {
 		return nil
 	}
-	var own []compiler.Diagnostic
-	for _, m := range models {
-		found, err := diagnoser{p.client}.model(ctx, m)
-		if err != nil {
-			return err
-		}
-		own = append(own, slices.DeleteFunc(found, func(d compiler.Diagnostic) bool { return d.At.File.Path != m.Def.File.Path })...)
+	own, err := diagnoser{p.client}.queryFile(ctx, models)
+	if err != nil {
+		return err
 	}
 	return p.send(ctx, snap, doc.uri, own)
 }
@@ -83,7 +87,7 @@ func (p *publisher) publishAll(ctx context.Context, snap *snapshot) error {
 	for _, doc := range snap.documents {
 		files = append(files, doc.uri)
 	}
-	for _, file := range slices.Concat(files, slices.Sorted(maps.Keys(byFile)), slices.Collect(maps.Keys(p.shown))) {
+	for _, file := range slices.Concat(files, slices.Sorted(maps.Keys(byFile)), slices.Collect(maps.Keys(p.shown)), slices.Collect(maps.Keys(p.pullable))) {
 		if err := p.send(ctx, snap, file, byFile[file]); err != nil {
 			return err
 		}
@@ -97,23 +101,47 @@ func (p *publisher) send(ctx context.Context, snap *snapshot, file uri.URI, foun
 	}
 	list := snap.showAll(found)
 	doc := snap.document(file)
-	if slices.Equal(list, p.shown[file]) && (doc == nil || !p.owed[file]) {
+	owed := doc != nil && p.owed[file]
+	if snap.pullsAll || doc != nil && doc.pulled {
+		p.pullsStale = p.pullsStale || !slices.Equal(list, p.pullable[file])
+		keepList(p.pullable, file, list)
+		list, owed = nil, false // withdrawn, or the client would show each twice
+	} else {
+		delete(p.pullable, file)
+	}
+	if slices.Equal(list, p.shown[file]) && !owed {
 		return nil
 	}
-	params := &protocol.PublishDiagnosticsParams{URI: file, Diagnostics: make([]protocol.Diagnostic, len(list))}
-	for i, d := range list {
-		params.Diagnostics[i] = d.encode()
-	}
+	params := &protocol.PublishDiagnosticsParams{URI: file, Diagnostics: encodeAll(list)}
 	if doc != nil {
 		params.Version = protocol.NewOptional(doc.version)
 	}
 	p.client.notify(protocol.MethodTextDocumentPublishDiagnostics, params)
 
 	delete(p.owed, file)
-	if p.shown[file] = list; len(list) == 0 {
-		delete(p.shown, file)
-	}
+	keepList(p.shown, file, list)
 	return nil
+}
+
+func keepList(lists map[uri.URI][]shownDiagnostic, file uri.URI, list []shownDiagnostic) {
+	if lists[file] = list; len(list) == 0 {
+		delete(lists, file)
+	}
+}
+
+// refreshPulls tells the client of the answers that a change to another file may have outdated.
+func (p *publisher) refreshPulls(snap *snapshot) {
+	can := orZero(snap.offered.Workspace)
+	if p.pullsStale && orZero(orZero(can.Diagnostics).RefreshSupport) {
+		p.client.refresh(protocol.MethodWorkspaceDiagnosticRefresh)
+	}
+	// A client asks again by itself about the document that it edits.
+	unedited := slices.ContainsFunc(snap.documents, func(doc *document) bool { return !p.edited[doc.uri] })
+	if unedited && orZero(orZero(can.InlayHint).RefreshSupport) {
+		p.client.refresh(protocol.MethodWorkspaceInlayHintRefresh)
+	}
+	p.pullsStale = false
+	clear(p.edited)
 }
 
 // warn tells the user of trouble that belongs to no file, once while it lasts.

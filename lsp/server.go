@@ -2,7 +2,8 @@
 //
 // It owns the protocol, open documents and positions. All that it knows about
 // SQL comes from the compiler, through the same loader as the command line. It
-// writes no file, connects to no warehouse and runs nothing of a project's.
+// writes no file, connects to no warehouse and runs nothing of a project's. The
+// one program that it starts is rocky, to warm the schema cache when asked to.
 //
 // Messages are read in order and only queue changes. One worker turns those into
 // immutable snapshots and publishes their diagnostics; a later change cancels
@@ -18,7 +19,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"sync"
 
 	"go.lsp.dev/jsonrpc2"
@@ -29,6 +29,7 @@ import (
 var notifications = map[string]func(*server, []byte) error{
 	protocol.MethodInitialized:                        func(s *server, _ []byte) error { s.initialized(); return nil },
 	protocol.MethodCancelRequest:                      notification((*server).cancelRequest),
+	protocol.MethodWindowWorkDoneProgressCancel:       notification((*server).cancelTask),
 	protocol.MethodTextDocumentDidOpen:                notification((*server).didOpen),
 	protocol.MethodTextDocumentDidChange:              notification((*server).didChange),
 	protocol.MethodTextDocumentDidSave:                notification((*server).didSave),
@@ -42,9 +43,11 @@ var notifications = map[string]func(*server, []byte) error{
 // shutdown request came before is an error, as the protocol asks.
 func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	ctx, stop := context.WithCancel(ctx)
-	stream := newStream(in, out)
+	listening, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	stream := newStream(in, out, hangUp)
 	conn := jsonrpc2.NewConn(stream, jsonrpc2.WithCodec(codec{}))
-	s := &server{stream: stream, client: &client{conn: conn}, queue: newQueue()}
+	s := &server{stream: stream, client: &client{conn: conn, listening: listening}, queue: newQueue()}
 
 	var working sync.WaitGroup
 	working.Go(func() { newWorker(s.client, s.queue).run(ctx) })
@@ -124,6 +127,7 @@ func (s *server) called(ctx context.Context, req *jsonrpc2.Request, release func
 	s.running.Store(req.ID(), cancel)
 	defer s.running.Delete(req.ID())
 
+	s.notePull(req)
 	revision := s.queue.pin()
 	release()
 	snap, err := revision.await(ctx)
@@ -179,33 +183,4 @@ func decode[P any](raw []byte) (*P, error) {
 		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "invalid parameters: %v", err)
 	}
 	return params, nil
-}
-
-// client is the editor at the other end. It is safe for concurrent use. Failed
-// writes go unreported here because they end the connection.
-type client struct{ conn jsonrpc2.Conn }
-
-func (c *client) notify(method string, params any) {
-	_ = c.conn.Notify(context.Background(), method, params)
-}
-
-func (c *client) log(message string) {
-	c.notify(protocol.MethodWindowLogMessage, &protocol.LogMessageParams{Type: protocol.MessageTypeError, Message: message})
-}
-
-func (c *client) warn(message string) { c.notify(protocol.MethodWindowShowMessage, warning(message)) }
-
-func warning(message string) *protocol.ShowMessageParams {
-	return &protocol.ShowMessageParams{Type: protocol.MessageTypeWarning, Message: "rocky: " + message}
-}
-
-// contain turns a panic in work into an error, and logs its stack.
-func (c *client) contain(what string, work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error in %s: %v", what, cause)
-			c.log(fmt.Sprintf("%v\n%s", err, debug.Stack()))
-		}
-	}()
-	return work()
 }

@@ -22,6 +22,7 @@ const maxMessageSize = 64 << 20
 type stream struct {
 	in     *bufio.Reader
 	closed atomic.Bool
+	ended  func() // told when there is no more input
 
 	mu         sync.Mutex
 	out        io.Writer
@@ -30,8 +31,8 @@ type stream struct {
 	wrote      sync.Cond // on mu
 }
 
-func newStream(in io.Reader, out io.Writer) *stream {
-	s := &stream{in: bufio.NewReader(in), out: out}
+func newStream(in io.Reader, out io.Writer, ended func()) *stream {
+	s := &stream{in: bufio.NewReader(in), out: out, ended: ended}
 	s.wrote.L = &s.mu
 	return s
 }
@@ -46,6 +47,9 @@ func (s *stream) Close() error {
 // the library sends nothing after that.
 func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 	message, size, err := s.next(ctx)
+	if err != nil {
+		s.ended()
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if _, isRequest := message.(*jsonrpc2.Call); isRequest {

@@ -2,6 +2,8 @@ package lsp
 
 import (
 	"context"
+	"errors"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -15,6 +17,7 @@ type worker struct {
 	publisher *publisher
 	watcher   *watcher
 	current   *snapshot
+	loading   []func() // each ends the progress of a project that is not yet published
 }
 
 func newWorker(c *client, q *queue) *worker {
@@ -41,7 +44,12 @@ func (w *worker) run(ctx context.Context) {
 			r.complete(w.current)
 			w.publisher.owe(r.change.edited)
 		}
-		_ = w.client.contain("publishing", func() error { return w.publisher.publish(fresh, w.current) })
+		if err := w.client.contain("publishing", func() error { return w.publisher.publish(fresh, w.current) }); !errors.Is(err, context.Canceled) {
+			for _, done := range w.loading {
+				done()
+			}
+			w.loading = nil
+		}
 	}
 }
 
@@ -62,7 +70,7 @@ func (w *worker) advance(c change) {
 	if len(next.views) < len(old.views) {
 		homeless = next.documents
 	}
-	loader.discover(next, homeless)
+	w.discover(loader, next, homeless)
 
 	w.current = next
 	if !slices.EqualFunc(old.views, next.views, func(a, b *view) bool { return a.layout == b.layout }) {
@@ -71,13 +79,14 @@ func (w *worker) advance(c change) {
 }
 
 // discover adds to a snapshot the projects of its folders and of some documents.
-func (l viewLoader) discover(snap *snapshot, docs []*document) {
+func (w *worker) discover(l viewLoader, snap *snapshot, docs []*document) {
 	add := func(root string) {
 		if !isDir(root) {
 			return
 		}
 		resolved := workspace.RealPath(root)
 		if !slices.ContainsFunc(snap.views, func(v *view) bool { return v.realRoot == resolved }) {
+			w.loading = append(w.loading, snap.startTask(task{title: "Loading " + filepath.Base(root)}))
 			snap.views = append(snap.views, l.load(root))
 		}
 	}

@@ -13,7 +13,6 @@ import (
 
 	"rockygo/compiler"
 	"rockygo/internal/atomicfile"
-	"rockygo/internal/project"
 	"rockygo/internal/workspace"
 )
 
@@ -85,13 +84,12 @@ func (g *globals) generateContracts(ctx context.Context, from scope, force bool)
 	return all, nil
 }
 
-func (c *generatedContract) write(ctx context.Context, graph workspace.Graph, m *compiler.Model) error {
+func (c *generatedContract) write(ctx context.Context, graph workspace.Graph, m *compiler.Model) (err error) {
 	isNew := c.Path == ""
 	if isNew {
-		if filepath.Base(m.Name) != m.Name || strings.ContainsAny(m.Name[:1], ".#~") {
-			return errors.New("its name cannot be that of a file")
+		if c.Path, err = graph.NewContractPath(m.Def); err != nil {
+			return err
 		}
-		c.Path = project.ContractPathIn(graph.ContractsDir(m.Def), m.Name)
 	}
 	draft, err := graph.Snapshot.DraftContract(ctx, m)
 	if err != nil {

@@ -136,9 +136,12 @@ func (w *Workspace) Dirs() (dirs []string) {
 	return dirs
 }
 
-// ContractsDir returns the directory that a new contract of a model belongs in.
-func (w *Workspace) ContractsDir(m *project.Model) string {
-	return w.partOf(m).models.ContractsDir()
+// NewContractPath returns where a model's first contract belongs.
+func (w *Workspace) NewContractPath(m *project.Model) (string, error) {
+	if filepath.Base(m.Name) != m.Name || strings.ContainsAny(m.Name[:1], ".#~") {
+		return "", errors.New("its name cannot be that of a file")
+	}
+	return project.ContractPathIn(w.partOf(m).models.ContractsDir(), m.Name), nil
 }
 
 // SharedNames lists the groups and the named tests that a model can use.
