@@ -230,6 +230,9 @@ func (e *editor) receive(_ context.Context, req *jsonrpc2.Request) (any, error) 
 	case e.arrived <- struct{}{}:
 	default:
 	}
+	if req.Method() == "workspace/applyEdit" {
+		return object{"applied": true}, nil
+	}
 	return nil, nil
 }
 

@@ -27,17 +27,24 @@ var contents = map[string][]string{
 		"select id, route, fare from raw.crossings", "select id, '🌊' as tide from raw.crossings\r\n", "select * from trips",
 		"select fare,\n  tide from takings", "select best from extra", "select height as id from raw.tides", "select (", "",
 	},
-	".toml": {"", "name = \"extra\"\n", "depends_on = [\"takings\"]\n", "[target]\ntable = \"trips\"\n", "[target", "colour = 1\n"},
-	".json": {`{"version": 1, "tables": {}}`, `{"version": 1, "tables": {"raw.crossings": [{"name": "id"}, {"name": "tide"}]}}`},
+	".rocky": {"from trips\nselect { fare, tide }", "from raw.crossings\nderive { best: fare }\n", "let t = from takings\nfrom t\nwhere", ""},
+	".toml": {
+		"", "name = \"extra\"\n", "depends_on = [\"takings\"]\n", "[target]\ntable = \"trips\"\n", "[target", "colour = 1\n",
+		"group = 'g'\n", "strategy = { type = 'merge', unique_key = ['tide'] }\n",
+	},
+	".contract.toml": {"[[columns]]\nname = 'fare'\nnullable = false\n", "rules.required = ['tide', 'best']", "columns = [{ name = 'id', type = 'Date' }]", "[["},
+	".json":          {`{"version": 1, "tables": {}}`, `{"version": 1, "tables": {"raw.crossings": [{"name": "id"}, {"name": "tide"}]}}`},
 }
 
 var editedFiles = []string{
 	trips, takings, "models/more/extra.sql", "models/more/trips.sql",
 	"models/trips.toml", "models/marts/takings.toml", "models/marts/_defaults.toml", schemacache.FileName,
+	"models/more/piped.rocky", "models/marts/takings.rocky", "models/groups/g.toml", "models/_defaults.toml",
+	"models/trips.contract.toml", "contracts/trips.contract.toml", "contracts/extra.contract.toml",
 }
 
 func TestDiagnosticsEqualAFreshCompile(t *testing.T) {
-	defaultFlags(t, map[string]string{"rapid.seed": "7", "rapid.checks": "20", "rapid.steps": "15", "rapid.nofailfile": "true"})
+	defaultFlags(t, map[string]string{"rapid.seed": "7", "rapid.checks": "20", "rapid.steps": "25", "rapid.nofailfile": "true"})
 	rapid.Check(t, func(r *rapid.T) {
 		s := editSession{start(newDisk(t, ferries).reportingTo(r)), map[string]string{}}
 		r.Repeat(map[string]func(*rapid.T){
@@ -71,7 +78,11 @@ type editSession struct {
 
 func drawFile(r *rapid.T) (name, content string) {
 	name = rapid.SampledFrom(editedFiles).Draw(r, "file")
-	return name, rapid.SampledFrom(contents[path.Ext(name)]).Draw(r, "content")
+	kind := path.Ext(name)
+	if strings.HasSuffix(name, ".contract.toml") {
+		kind = ".contract.toml"
+	}
+	return name, rapid.SampledFrom(contents[kind]).Draw(r, "content")
 }
 
 func (s editSession) drawOpen(r *rapid.T, wanted func(name string) bool) string {
@@ -110,7 +121,7 @@ func (s editSession) closeFile(r *rapid.T) {
 func (s editSession) writeFile(r *rapid.T) { s.write(drawFile(r)) }
 
 func (s editSession) removeFile(r *rapid.T) {
-	s.remove(rapid.SampledFrom(append([]string{"models/more", "models/marts"}, editedFiles...)).Draw(r, "file"))
+	s.remove(rapid.SampledFrom(append([]string{"models/more", "models/marts", "models/groups", "contracts"}, editedFiles...)).Draw(r, "file"))
 }
 
 func (s editSession) rewarm(r *rapid.T) {
@@ -140,6 +151,11 @@ func (s editSession) compare() {
 		}
 		return ""
 	})
+	for name, pulled := range s.pullAll() {
+		if one := s.pull(name, "").Items; !slices.Equal(one, pulled) {
+			s.t.Fatalf("%s has %v when pulled alone, and %v with the rest", name, one, pulled)
+		}
+	}
 }
 
 func (s editSession) compile() (list []string) {
