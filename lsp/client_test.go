@@ -213,7 +213,8 @@ func (e *editor) receive(_ context.Context, req *jsonrpc2.Request) (any, error) 
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.heard[req.Method()] = append(e.heard[req.Method()], slices.Clone([]byte(req.Params())))
+	method := strings.Clone(req.Method()) // the stream reuses its buffer
+	e.heard[method] = append(e.heard[method], slices.Clone([]byte(req.Params())))
 	switch req.Method() {
 	case "textDocument/publishDiagnostics":
 		if params.Diagnostics == nil {

@@ -149,7 +149,7 @@ func (s *snapshot) showAll(found []compiler.Diagnostic) []shownDiagnostic {
 	slices.SortStableFunc(list, func(a, b shownDiagnostic) int {
 		return cmp.Or(
 			cmp.Compare(a.at.Start.Line, b.at.Start.Line), cmp.Compare(a.at.Start.Character, b.at.Start.Character),
-			cmp.Compare(a.code, b.code), cmp.Compare(a.message, b.message))
+			cmp.Compare(a.code, b.code), cmp.Compare(a.message, b.message), cmp.Compare(a.help, b.help))
 	})
 	return slices.Compact(list)
 }

@@ -137,8 +137,7 @@ func (s editSession) compare() {
 		var got []string
 		for name, last := range s.latest {
 			for _, d := range last.Diagnostics {
-				message, _, _ := strings.Cut(d.Message, "\nhelp: ")
-				got = append(got, fmt.Sprint(name, " ", d.Range, " ", d.Code, " ", message))
+				got = append(got, fmt.Sprint(name, " ", d.Range, " ", d.Code, " ", d.Message))
 			}
 		}
 		for name, version := range s.versions {
@@ -172,6 +171,9 @@ func (s editSession) compile() (list []string) {
 	for _, d := range found {
 		start, end := d.At.File.Position(d.At.Start, text.UTF16), d.At.File.Position(d.At.End, text.UTF16)
 		name := filepath.ToSlash(strings.TrimPrefix(d.At.File.Path, s.dir))[1:]
+		if d.Help != "" {
+			d.Message += "\nhelp: " + d.Help
+		}
 		list = append(list, fmt.Sprintf("%s %d:%d-%d:%d %s %s", name, start.Line, start.Column, end.Line, end.Column, d.Code, d.Message))
 	}
 	slices.Sort(list)

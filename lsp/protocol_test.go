@@ -25,7 +25,7 @@ func TestClientWithNoCapabilitiesIsOnlyNotified(t *testing.T) {
 	e.open(takings)
 	e.want(takings)
 	d.write(trips, "select id, fare from raw.crossings")
-	e.want(takings, "E039 0:7-0:12", "E039 0:52-0:57")
+	e.want(takings, "E039 0:7-0:12")
 	e.pullAll()
 	e.mu.Lock()
 	defer e.mu.Unlock()

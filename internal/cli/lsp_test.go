@@ -47,7 +47,9 @@ func TestEditorBesideRealRuns(t *testing.T) {
 		return err
 	}
 	check(rocky("seed", "--script"))
-	check(os.RemoveAll(filepath.Join(dir, "data"))) // or the server would learn the columns from it
+	// The server would learn the columns from either.
+	check(os.RemoveAll(filepath.Join(dir, "data")))
+	check(os.Remove(filepath.Join(dir, "models", ".rocky-state.redb")))
 
 	ours, theirs := net.Pipe()
 	defer ours.Close()

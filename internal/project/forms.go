@@ -120,7 +120,7 @@ func (d *describer) events(hook reflect.Type) *Form {
 }
 
 func either(forms ...*Form) *Form { return &Form{Either: forms} }
-func oneOrMany(one *Form) *Form   { return either(one, &Form{Type: "array", Items: one}) }
+func oneOrMany(one *Form) *Form   { return either(&Form{Type: "array", Items: one}, one) }
 func byName(value *Form) *Form    { return &Form{Type: "object", Items: value} }
 
 // tagged makes an object's `type` choose among variants.
