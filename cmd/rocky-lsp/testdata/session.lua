@@ -63,6 +63,43 @@ await("the downstream error to go", function()
   return not first_error(takings)
 end)
 
+-- An open reader follows an edit that is made elsewhere.
+vim.cmd.edit(takings)
+vim.cmd.edit(trips)
+vim.cmd([[%s/fare/fare as price/]])
+expect_error(takings, "E039", "fare")
+vim.cmd([[%s/ as price//]])
+await("the open reader's error to go", function()
+  return not first_error(takings)
+end)
+
+local function text_of(path)
+  return table.concat(vim.fn.getbufline(vim.fn.bufadd(path), 1, "$"), "\n")
+end
+
+vim.cmd.edit(takings)
+vim.fn.search("fare")
+vim.lsp.buf.definition()
+await("the jump to the definition", function()
+  return vim.fn.bufnr() == vim.fn.bufadd(trips)
+end)
+assert(vim.fn.expand("<cword>") == "fare", "the definition is at " .. vim.fn.expand("<cword>"))
+
+vim.lsp.buf.rename("price")
+await("the rename", function()
+  return text_of(takings) == "select max(price) as best from trips"
+end)
+assert(text_of(trips):find("as sea, fare as price\n", 1, true), text_of(trips))
+
+-- Neovim turns the server's items into its own, which say what would be inserted.
+vim.cmd.edit(takings)
+vim.fn.setline(1, "select t.pr from trips t")
+vim.fn.cursor(1, #"select t.pr" + 1)
+local position = vim.lsp.util.make_position_params(0, client.offset_encoding)
+local answer = assert(client:request_sync("textDocument/completion", position, 20000))
+local offered = vim.lsp.completion._lsp_to_complete_items(assert(answer.result, vim.inspect(answer.err)), "pr", client.id)
+assert(#offered == 1 and offered[1].word == "price", vim.inspect(offered))
+
 client:stop()
 assert(await("the server to exit", function()
   return status
