@@ -73,6 +73,12 @@ func (a input) sameAs(b input) bool {
 // checks only them and what they read, and fails only if ctx is cancelled; the
 // work done until then is kept.
 func (s *Snapshot) Check(ctx context.Context, models ...*Model) ([]*Result, error) {
+	// Callers ask about each model in turn, which must not cost a pass over the graph.
+	if len(models) == 1 && ctx.Err() == nil {
+		if known := s.results[models[0].index].Load(); known != nil {
+			return []*Result{known}, nil
+		}
+	}
 	var needed []bool
 	if len(models) == 0 {
 		models = s.models

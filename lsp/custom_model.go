@@ -104,9 +104,10 @@ type faultCounts struct {
 
 func (c *faultCounts) add(found ...compiler.Diagnostic) {
 	for _, d := range found {
-		if d.Severity == compiler.Error {
+		switch d.Severity {
+		case compiler.Error:
 			c.Errors++
-		} else if d.Severity == compiler.Warning {
+		case compiler.Warning:
 			c.Warnings++
 		}
 	}

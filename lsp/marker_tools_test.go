@@ -75,6 +75,8 @@ func (m marker) wantList(i int, got []string) {
 }
 
 // wantPlaces checks locations against the arguments from the ith on, in any order.
+//
+//nolint:unparam // a verb says where its arguments are
 func (m marker) wantPlaces(i int, locations []wireLocation) {
 	var got, want []string
 	for _, at := range locations {
@@ -122,6 +124,8 @@ func (a argument) find(line string) (start, end int) {
 
 // params returns the parameters of a request about a place: its document, and
 // both its start as the position and the whole as the range.
+//
+//nolint:unparam // a verb says where its arguments are
 func (m marker) params(i int) object {
 	at := m.place(i)
 	return object{"textDocument": object{"uri": m.uri(at.file)}, "position": at.Start, "range": at.wireRange}

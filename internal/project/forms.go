@@ -13,11 +13,11 @@ import (
 	"rockygo/internal/text"
 )
 
-// Form is what a setting may look like, and Key one key of a table.
-type (
-	Form = settings.Form
-	Key  = settings.Key
-)
+// Form is what a setting may look like.
+type Form = settings.Form
+
+// Key is one key of a table's Form.
+type Key = settings.Key
 
 // FileKind is a kind of settings file.
 type FileKind string

@@ -74,11 +74,12 @@ func SketchAt(src string, span text.Span, offset uint32) *Sketch {
 	s := &sketcher{src: clean(src[:offset]) + string(caret) + clean(src[offset:span.End]), at: int(span.Start), lists: map[string]int{}}
 	var table []string
 	for s.skipBlank(); s.at < len(s.src); s.skipBlank() {
-		if s.accept("[[") {
+		switch {
+		case s.accept("[["):
 			table = s.header(ListSlot)
-		} else if s.accept("[") {
+		case s.accept("["):
 			table = s.header(HeaderSlot)
-		} else {
+		default:
 			s.pair(table)
 		}
 		s.skipTo("\r\n")
