@@ -28,6 +28,9 @@ var completionKinds = map[compiler.CompletionKind]protocol.CompletionItemKind{
 var completionTriggers = []string{".", "@", ":", `"`, "[", "="}
 
 func completion(ctx context.Context, snap *snapshot, params *protocol.CompletionParams) (*protocol.CompletionList, error) {
+	if list, ok, err := completeSettings(ctx, snap, params); ok {
+		return list, err
+	}
 	list := &protocol.CompletionList{Items: []protocol.CompletionItem{}}
 	m, offset, ok := snap.cursor(params.TextDocumentPositionParams)
 	if !ok {
