@@ -27,6 +27,7 @@ func commands(g *globals) []*cobra.Command {
 		newValidateCommand(g),
 		newCompileCommand(g),
 		newExplainCommand(g),
+		newFmtCommand(g),
 		newListCommand(g),
 		newDAGCommand(g),
 		newLineageCommand(g),
