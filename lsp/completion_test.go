@@ -36,15 +36,19 @@ func (m marker) completions() (list wireCompletions) {
 	return list
 }
 
+// wantStart is wantList, where a last "..." stands for one or more others.
+func (m marker) wantStart(i int, got []string) {
+	want := m.texts(i)
+	if last := len(want) - 1; last >= 0 && want[last] == "..." && len(got) > last {
+		got = append(got[:last], "...")
+	}
+	m.wantList(i, got)
+}
+
 func init() {
-	// complete(place, label...) wants just these, in order. A last "..." allows more.
+	// complete(place, label...) wants just these, in order.
 	verbs["complete"] = func(m marker) {
-		want := m.texts(1)
-		got := m.completions().shown(want)
-		if last := len(want) - 1; last >= 0 && want[last] == "..." && len(got) > last {
-			got = append(got[:last], "...")
-		}
-		m.wantList(1, got)
+		m.wantStart(1, m.completions().shown(m.texts(1)))
 	}
 	// offers(place, label...) wants these among others, and none that follows a "!".
 	verbs["offers"] = func(m marker) {

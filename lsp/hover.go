@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -22,8 +23,10 @@ func hover(ctx context.Context, snap *snapshot, params *protocol.HoverParams) (*
 		return nil, nil
 	}
 	symbol, err := m.tree.compiled.SymbolAt(ctx, m.Model, offset)
-	if symbol == nil || err != nil {
+	if err != nil {
 		return nil, err
+	} else if symbol == nil {
+		return snap.hoverOnFunction(m, offset), nil
 	}
 	page := markup{markdown: snap.markdown}
 	if symbol.Kind == compiler.ColumnSymbol {
@@ -33,6 +36,32 @@ func hover(ctx context.Context, snap *snapshot, params *protocol.HoverParams) (*
 	}
 	describeOrigin(&page, symbol, m.tree)
 	return &protocol.Hover{Contents: page.content(), Range: new(snap.mapper(m.Def.File).rangeOf(symbol.Span))}, nil
+}
+
+// maxHoverSignatures is enough for all but the functions that list every pair of types.
+const maxHoverSignatures = 12
+
+func (s *snapshot) hoverOnFunction(m openModel, offset uint32) *protocol.Hover {
+	name, at := m.tree.compiled.FunctionAt(m.Model, offset)
+	signatures := m.tree.compiled.Signatures(name)
+	if signatures == nil {
+		return nil
+	}
+	var lines, docs []string
+	for _, signature := range signatures[:min(len(signatures), maxHoverSignatures)] {
+		if lines = append(lines, signature.Label); !slices.Contains(docs, signature.Doc) {
+			docs = append(docs, signature.Doc)
+		}
+	}
+	if hidden := len(signatures) - len(lines); hidden > 0 {
+		lines = append(lines, fmt.Sprintf("-- and %d more", hidden))
+	}
+	page := markup{markdown: s.markdown}
+	page.block(lines)
+	for _, doc := range docs {
+		page.paragraph(doc)
+	}
+	return &protocol.Hover{Contents: page.content(), Range: new(s.mapper(m.Def.File).rangeOf(at))}
 }
 
 func describeColumn(page *markup, symbol *compiler.Symbol) {

@@ -7,6 +7,7 @@ import (
 	"rockygo/compiler/internal/syntax"
 	"rockygo/compiler/internal/types"
 	"rockygo/internal/dialect"
+	"rockygo/internal/text"
 )
 
 // Visible is a column, a field or a relation that a name could mean.
@@ -143,3 +144,6 @@ func (r *Reach) Relations() (list []Visible) {
 	}
 	return list
 }
+
+// Place returns the select item that last gave the column, which may be a *.
+func (c Column) Place() text.Span { return c.place }

@@ -59,3 +59,12 @@ func (l *Lowered) StepAt(offset uint32) (start uint32, keyword string) {
 	}
 	return start, keyword
 }
+
+// Constructs returns the spans of the source that gave some SQL: expressions, names and pipelines.
+func (l *Lowered) Constructs() []text.Span {
+	spans := make([]text.Span, len(l.places))
+	for i, p := range l.places {
+		spans[i] = p.source
+	}
+	return spans
+}
