@@ -75,6 +75,9 @@ func (s *snapshot) actionsAt(ctx context.Context, file uri.URI, at protocol.Rang
 	}
 	m, v := models[0], s.viewAround(file)
 	path, span := v.spellings(file)[0], newMapper(&text.File{Text: doc.content()}, doc, s.unit).span(at)
+	if !isTOML(path) {
+		path = m.Def.File.Path // a link gives it several
+	}
 	fixes, err := m.tree.compiled.FixesIn(ctx, m.Model, path, span)
 	if err != nil {
 		return nil, err

@@ -61,7 +61,7 @@ func (t *tree) modelsUsing(path string) (models []openModel) {
 		return nil
 	}
 	for _, m := range t.compiled.Models() {
-		if m.Def.ContractPath == path || strings.EqualFold(stemOf(m.Def.File.Path), stemOf(path)) {
+		if m.Def.Owns(path) {
 			models = append(models, openModel{m, t})
 		}
 	}
@@ -69,5 +69,3 @@ func (t *tree) modelsUsing(path string) (models []openModel) {
 }
 
 func isTOML(path string) bool { return strings.EqualFold(filepath.Ext(path), ".toml") }
-
-func stemOf(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
