@@ -129,8 +129,15 @@ func (c *completer) prefersUpper() bool {
 }
 
 // draft returns the model's text with the placeholder for the word, between two more texts.
+// Any later parts of a dotted name are left out.
 func (c *completer) draft(before, after string) string {
-	return c.source[:c.word.Start] + before + placeholder + after + " " + c.source[c.word.End:]
+	end := c.word.End
+	for i := c.tokens.Starting(end); c.tokens.At(i).Word == "." && c.tokens[i].Start == end; i += 2 {
+		if end = c.tokens[i].End; c.tokens.At(i+1).Start == end {
+			end = c.tokens[i+1].End
+		}
+	}
+	return c.source[:c.word.Start] + before + placeholder + after + " " + c.source[end:]
 }
 
 // spell writes a name as the model's language needs it, or gives "" if it has no way to.

@@ -83,8 +83,10 @@ func (s *Snapshot) isFunction(tokens syntax.Tokens, i int) bool {
 		return s.dialect.Keyword(t.Word) == dialect.ColumnName && s.dialect.Manual().Usages(t.Word) != nil
 	}
 	// A name before a list of columns is an alias, or a CTE's.
-	isAlias := before.Keyword() == "as" || before.Word == ")" || before.Kind == syntax.NameToken
-	return t.Kind == syntax.NameToken && !isAlias && tokens.At(tokens.Enclosing(i)).Keyword() != "with"
+	closer := tokens[i+1].Partner
+	isAlias := before.Keyword() == "as" || before.Kind == syntax.NameToken || before.Word == ")" && tokens.At(before.Partner-1).Keyword() != "on"
+	isCTE := before.Keyword() == "with" || before.Keyword() == "recursive" || tokens.At(closer+1).Word == "as" && tokens.At(closer+2).Word == "("
+	return t.Kind == syntax.NameToken && !isAlias && !isCTE
 }
 
 // CallHelp is what is known of the call around a cursor.

@@ -24,14 +24,18 @@ func documentSymbols(ctx context.Context, snap *snapshot, params *protocol.Docum
 	if err != nil {
 		return nil, err
 	}
+	in := &forward{mapper: snap.mapper(m.Def.File)}
 	if orZero(orZero(orZero(snap.offered.TextDocument).DocumentSymbol).HierarchicalDocumentSymbolSupport) {
-		return []protocol.DocumentSymbol{nestedSymbol(outline, snap.mapper(m.Def.File))}, nil
+		return []protocol.DocumentSymbol{nestedSymbol(outline, in)}, nil
 	}
-	return snap.flatSymbols(nil, outline, nil, m.Def.File), nil
+	return snap.flatSymbols(nil, outline, nil, in), nil
 }
 
-func nestedSymbol(entry compiler.Entry, in mapper) protocol.DocumentSymbol {
-	symbol := protocol.DocumentSymbol{Name: entry.Name, Kind: outlineKinds[entry.Kind], Range: in.rangeOf(entry.Extent), SelectionRange: in.rangeOf(entry.At)}
+func nestedSymbol(entry compiler.Entry, in *forward) protocol.DocumentSymbol {
+	symbol := protocol.DocumentSymbol{Name: entry.Name, Kind: outlineKinds[entry.Kind], SelectionRange: in.over(entry.At)}
+	if symbol.Range = symbol.SelectionRange; entry.Extent != entry.At {
+		symbol.Range = in.over(entry.Extent)
+	}
 	if entry.Detail != "" {
 		symbol.Detail = &entry.Detail
 	}
@@ -41,12 +45,12 @@ func nestedSymbol(entry compiler.Entry, in mapper) protocol.DocumentSymbol {
 	return symbol
 }
 
-func (s *snapshot) flatSymbols(list []protocol.SymbolInformation, entry compiler.Entry, container *string, file *text.File) []protocol.SymbolInformation {
-	symbol := protocol.SymbolInformation{Location: s.location(text.Location{File: file, Span: entry.Extent})}
+func (s *snapshot) flatSymbols(list []protocol.SymbolInformation, entry compiler.Entry, container *string, in *forward) []protocol.SymbolInformation {
+	symbol := protocol.SymbolInformation{Location: protocol.Location{URI: s.uriOf(in.file.Path), Range: in.over(entry.Extent)}}
 	symbol.Name, symbol.Kind, symbol.ContainerName = entry.Name, outlineKinds[entry.Kind], container
 	list = append(list, symbol)
 	for _, part := range entry.Parts {
-		list = s.flatSymbols(list, part, &entry.Name, file)
+		list = s.flatSymbols(list, part, &entry.Name, in)
 	}
 	return list
 }

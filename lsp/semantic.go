@@ -72,20 +72,3 @@ func linesOf(source string, span text.Span) (pieces []text.Span) {
 	}
 	return pieces
 }
-
-// forward converts offsets that only grow, at a cost that is linear even where all are on one line.
-type forward struct {
-	mapper
-	offset uint32
-	at     protocol.Position
-}
-
-func (f *forward) to(offset uint32) protocol.Position {
-	if passed := f.file.Text[f.offset:offset]; f.offset == 0 || strings.ContainsAny(passed, "\r\n") {
-		f.at = f.position(offset)
-	} else {
-		f.at.Character += uint32((&text.File{Text: passed}).Position(uint32(len(passed)), f.unit).Column)
-	}
-	f.offset = offset
-	return f.at
-}

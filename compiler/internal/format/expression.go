@@ -8,25 +8,25 @@ func (l *layout) expression(lo, hi int) {
 		return
 	}
 	if joints := l.joints(lo, hi); joints != nil {
-		l.chain(lo, hi, joints)
+		l.chain(lo, hi, joints, 0).hangs = true
 	} else if comparisons := l.operators(lo, hi, "=", "<>", "!=", "<", "<=", ">", ">=", ":=", "=>", ":"); comparisons != nil {
 		each(lo, hi, comparisons, l.expression)
 	} else if sums := l.operators(lo, hi, "+", "-", "||"); sums != nil {
-		l.chain(lo, hi, sums)
+		l.chain(lo, hi, sums, 1)
 	} else if products := l.operators(lo, hi, "*", "/"); products != nil {
-		l.chain(lo, hi, products)
+		l.chain(lo, hi, products, 1)
 	} else {
 		l.atoms(lo, hi)
 	}
 }
 
-func (l *layout) chain(lo, hi int, operators []int) {
+func (l *layout) chain(lo, hi int, operators []int, level int) *group {
 	g := l.group(lo, hi)
-	g.hangs = true
 	for _, i := range operators {
-		l.breakAt(g, i, 0)
+		l.breakAt(g, i, level)
 	}
 	each(lo, hi, operators, l.expression)
+	return g
 }
 
 // joints returns the ORs of a range, or else its ANDs other than those of BETWEEN.
