@@ -48,7 +48,9 @@ assert(typo.message:find("did you mean `fare`", 1, true), typo.message)
 
 vim.cmd([[%s/faer as fare/fare as price/]])
 expect_error(takings, "E039", "fare")
-assert(not first_error(trips), "the typo's diagnostic is still there")
+await("the typo's diagnostic to go", function()
+  return not first_error(trips)
+end)
 
 vim.fn.search("fare")
 vim.lsp.buf.hover()
