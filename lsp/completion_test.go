@@ -114,3 +114,17 @@ func TestALongListOfCompletionsKeepsTheBestMatches(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkCompletion times a request in a project of 10,000 models.
+func BenchmarkCompletion(b *testing.B) {
+	e := startLarge(b, "")
+	for name, typed := range map[string]string{"table": "select * from m1", "member": "from trips t select t.", "expression": "from trips select r"} {
+		e.set(takings, typed)
+		e.pullAll()
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				must(b, e.call("textDocument/completion", e.about(takings, object{"position": position{0, len(typed)}}), nil))
+			}
+		})
+	}
+}

@@ -13,24 +13,31 @@ const (
 	maxInlineClauses    = 3
 )
 
-// query lays out a run of clauses: those of a query or of a window. The clauses of a
-// statement, which is the model or a CTE, get a line each unless it is as short as SELECT * FROM t.
-func (l *layout) query(lo, hi int, statement bool) {
-	starts := l.find(lo, hi, func(i int) bool { return i == lo || l.tokens[i].Clause || l.endsWith(lo, i) })
+// statement lays out the query of a model or a CTE. Its clauses get a line each, unless it is as short as SELECT * FROM t.
+func (l *layout) statement(lo, hi int) {
 	g := l.group(lo, hi)
-	g.forced = len(starts) > maxInlineClauses || statement && (len(starts) > 2 || len(starts) == 2 && starts[1] > lo+2)
+	starts := l.clauses(g, lo, hi, 0)
+	g.forced = len(starts) > 2 || len(starts) == 2 && starts[1] > lo+2
+}
+
+// clauses lets a group break before each clause of a query or a window, and returns where they start.
+func (l *layout) clauses(g *group, lo, hi, level int) []int {
+	starts := l.find(lo, hi, func(i int) bool { return i == lo || l.tokens[i].Clause || l.opensQuery(lo, i) })
 	for n, start := range starts {
 		end := hi
 		if n+1 < len(starts) {
 			end = starts[n+1]
 		}
-		l.breakAt(g, start, 0).blank = n == 1 && l.tokens[lo].Keyword() == "with"
+		if n > 0 {
+			l.breakAt(g, start, level).blank = n == 1 && l.tokens[lo].Keyword() == "with"
+		}
 		l.clause(start, end)
 	}
+	return starts
 }
 
-// endsWith reports whether token i is a parenthesis that starts a query after a CTE or a set operator.
-func (l *layout) endsWith(lo, i int) bool {
+// opensQuery reports whether token i is a parenthesis that starts a query after a CTE or a set operator.
+func (l *layout) opensQuery(lo, i int) bool {
 	if l.tokens[i].Word != "(" {
 		return false
 	}

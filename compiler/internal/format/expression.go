@@ -22,8 +22,14 @@ func (l *layout) expression(lo, hi int) {
 
 func (l *layout) chain(lo, hi int, operators []int, level int) *group {
 	g := l.group(lo, hi)
+	const qualifiedName = 3 // tokens
+	// After a short left side, as in 1 - f(…), the brackets are the better place to break.
+	hugs := level > 0 && len(operators) == 1 && operators[0]-lo <= qualifiedName && l.tokens[operators[0]-1].Partner < 0 &&
+		l.find(operators[0], hi, func(i int) bool { return l.ends[i] > i }) != nil
 	for _, i := range operators {
-		l.breakAt(g, i, level)
+		if !hugs {
+			l.breakAt(g, i, level)
+		}
 	}
 	each(lo, hi, operators, l.expression)
 	return g
@@ -78,8 +84,11 @@ func (l *layout) brackets(open, closer int) {
 	}
 	owner, first := l.tokens.At(open-1).Keyword(), l.tokens[open+1].Keyword()
 	isWindow := slices.Contains([]string{"partition", "order", "rows", "range", "groups", ""}, first) && l.tokens[open+1].Word != "("
-	g.forced = (owner == "as" || owner == "materialized") && !isWindow
-	l.query(open+1, closer, g.forced)
+	if g.forced = (owner == "as" || owner == "materialized") && !isWindow; g.forced {
+		l.statement(open+1, closer)
+	} else {
+		g.forced = len(l.clauses(g, open+1, closer, 1)) > maxInlineClauses
+	}
 }
 
 // isOpaque reports whether brackets may be a name or a parameter on a warehouse whose grammar is not known.

@@ -33,7 +33,7 @@ func SQL(source string, start uint32, d *dialect.Dialect) ([]text.Edit, *Refusal
 		return nil, refusal
 	}
 	l := newLayout(source, start, tokens, tree.Comments, d)
-	l.query(0, len(tokens), true)
+	l.statement(0, len(tokens))
 	edits := l.print()
 	formatted := text.Apply(source, edits).Text
 	again, itsTokens := syntax.ParseWritten(formatted, start, d)
