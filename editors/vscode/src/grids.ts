@@ -36,11 +36,16 @@ export interface Profile {
   }[];
 }
 
+const numericType = /^(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|BIGNUM|FLOAT|DOUBLE|DECIMAL\(.*\))$/;
+
 export function previewGrid({ columns, column_types, masks, rows, truncated, duration_ms }: Preview): Grid {
   // A column may be called "constructor".
   const maskOf = new Map(Object.entries(masks ?? {}));
   return {
-    columns: columns.map((name, i) => ({ name, type: column_types?.[i] ?? "", mask: maskOf.get(name) })),
+    columns: columns.map((name, i) => {
+      const [type = "", mask] = [column_types?.[i], maskOf.get(name)];
+      return { name, type, mask, numeric: mask === undefined && numericType.test(type) };
+    }),
     rows,
     truncated,
     summary: `${truncated ? "first " : ""}${counted(rows.length, "row")} · ${duration(duration_ms)}`,
@@ -48,19 +53,13 @@ export function previewGrid({ columns, column_types, masks, rows, truncated, dur
 }
 
 export function profileGrid({ columns, profiled_table = "", fell_back_from, unavailable }: Profile): Grid {
-  const types = {
-    column: "",
-    type: "",
-    nulls: "BIGINT",
-    "% null": "DECIMAL",
-    distinct: "BIGINT",
-    min: "",
-    max: "",
-    values: "",
-  };
+  const counts = ["nulls", "% null", "distinct"];
   const table = fell_back_from === undefined ? profiled_table : `${profiled_table}, since the model is not built`;
   return {
-    columns: Object.entries(types).map(([name, type]) => ({ name, type })),
+    columns: ["column", "type", ...counts, "min", "max", "values"].map((name) => ({
+      name,
+      numeric: counts.includes(name),
+    })),
     rows: columns.map((c) => {
       const values = c.masked ? ["***", "***", "***"] : [c.min, c.max, c.observed_values.join(", ")];
       return [c.name, c.type, c.nulls, (c.null_rate * 100).toFixed(1), c.distinct, ...values];
@@ -71,7 +70,7 @@ export function profileGrid({ columns, profiled_table = "", fell_back_from, unav
 }
 
 const headings = new Map([
-  ["compile_error", "The query does not compile"],
+  ["compile_error", "The model or its project has an error"],
   ["query_error", "The warehouse refused the query"],
   ["connection_error", "The warehouse cannot be opened"],
   ["upstream_not_materialized", "A table that it reads is not built yet"],

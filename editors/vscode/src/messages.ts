@@ -19,7 +19,8 @@ export type Cell = null | boolean | number | string | Cell[] | { [key: string]: 
 
 export interface GridColumn {
   name: string;
-  type: string;
+  type?: string;
+  numeric: boolean;
   mask?: string;
 }
 

@@ -7,6 +7,8 @@ const outlines = {
   chevron: "M4.5 6.5 8 10l3.5-3.5",
   plus: "M3.5 8h9M8 3.5v9",
   minus: "M3.5 8h9",
+  zoomIn: "M2 7a5 5 0 1 0 10 0A5 5 0 1 0 2 7M10.5 10.5 14 14M5 7h4M7 5v4",
+  zoomOut: "M2 7a5 5 0 1 0 10 0A5 5 0 1 0 2 7M10.5 10.5 14 14M5 7h4",
   fit: "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",
   pin: "M5.5 2.5h5l-.5 4 2 3H4l2-3zM8 9.5V14",
   close: "M4 4l8 8M12 4l-8 8",

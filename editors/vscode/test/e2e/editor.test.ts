@@ -8,6 +8,7 @@ import { eventually, Workbench } from "./workbench";
 const markup = `<img src=x onerror="document.title='hacked'">`;
 const hostile = "-$(touch hacked)<b>";
 const files = {
+  [`models/marts/${hostile}.toml`]: '[target]\ntable = "odd"\n',
   [`models/marts/${hostile}.sql`]: `select '${markup.replaceAll("'", "''")}' as "<i>n</i>", 9007199254740993 as big from stg_routes`,
   "models/marts/busy.rocky":
     "let late = from stg_sailings\n    where delay_minutes > 10\n\nfrom late\ngroup route_id { sailings: count() }\n",

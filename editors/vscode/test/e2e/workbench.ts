@@ -7,7 +7,8 @@ import { setTimeout as pause } from "node:timers/promises";
 import { chromium, type Browser, type Frame, type Locator, type Page } from "playwright-core";
 import { extensionDir, fromEnvironment, startCodeServer, type CodeServer } from "./codeServer";
 
-const patienceMs = 60_000;
+const patienceMs = 30_000;
+const startupMs = 120_000;
 
 /** Repeats a check until it stops throwing. */
 export async function eventually<T>(check: () => T | Promise<T>): Promise<T> {
@@ -62,9 +63,9 @@ export class Workbench {
       server = await startCodeServer(join(dir, "home"), trusting);
       const page = await browser.newPage({ viewport: { width: 1500, height: 950 }, deviceScaleFactor: scale });
       page.setDefaultTimeout(patienceMs);
-      await page.goto(`${server.url}/?folder=${encodeURIComponent(project)}`);
+      await page.goto(`${server.url}/?folder=${encodeURIComponent(project)}`, { timeout: startupMs });
       const bench = new Workbench(page, server, project, browser);
-      await bench.status.locator(".codicon-database").waitFor();
+      await bench.status.locator(".codicon-database").waitFor({ timeout: startupMs });
       return bench;
     } catch (error) {
       await Promise.all([browser.close(), server?.stop()]);

@@ -4,6 +4,7 @@ import type { Depth } from "../../src/protocol";
 import { counted } from "../../src/words";
 import { button, html } from "../dom";
 import { icon } from "../icons";
+import { light } from "./trace";
 
 export interface Controls {
   send: (request: LineageRequest) => void;
@@ -32,8 +33,8 @@ export function drawToolbar(state: LineageState, { send, zoom, fit }: Controls):
     html(
       "span",
       { class: "group" },
-      tool("minus", "Zoom out", () => zoom(0.8)),
-      tool("plus", "Zoom in", () => zoom(1.25)),
+      tool("zoomOut", "Zoom out", () => zoom(0.8)),
+      tool("zoomIn", "Zoom in", () => zoom(1.25)),
       tool("fit", "Fit the whole graph", fit),
       pin,
     ),
@@ -56,7 +57,7 @@ function heading({ graph, trace }: LineageState, send: Controls["send"]): HTMLEl
       { class: "legend muted clipped" },
       key("upstream", "comes from"),
       key("downstream", "goes into"),
-      key("steers", "filters, joins or groups"),
+      light(trace).edges.some(({ role }) => role !== "value") && key("steers", "filters, joins, groups or orders"),
       trace.hidden > 0 && html("span", {}, `${counted(trace.hidden, "link")} beyond this graph`),
     ),
   ];

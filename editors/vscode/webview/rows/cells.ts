@@ -6,10 +6,6 @@ export interface Order {
   descending: boolean;
 }
 
-export function isNumeric(type: string): boolean {
-  return /^(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|BIGNUM|FLOAT|DOUBLE|DECIMAL(\(.*\))?)$/.test(type);
-}
-
 export function cellText(cell: Cell): string {
   if (cell === null) return "NULL";
   return typeof cell === "object" ? JSON.stringify(cell) : String(cell);

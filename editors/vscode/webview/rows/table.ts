@@ -2,7 +2,7 @@
 import type { Cell, Grid, GridColumn } from "../../src/messages";
 import { button, classes, html } from "../dom";
 import { icon } from "../icons";
-import { cellText, isNumeric, oneLine, sortRows, type Order } from "./cells";
+import { cellText, oneLine, sortRows, type Order } from "./cells";
 
 const pageRows = 200;
 
@@ -11,13 +11,14 @@ export function drawTable(
   order: Order | undefined,
   onSort: (order?: Order) => void,
 ): HTMLElement {
-  const numeric = columns.map(({ type, mask }) => isNumeric(type) && mask === undefined);
-  const pending = order ? sortRows(rows, order, numeric[order.column] ?? false) : [...rows.keys()];
-  const rowAt = (i: number) =>
+  const numeric = columns.map((column) => column.numeric);
+  const indexes = order ? sortRows(rows, order, numeric[order.column] ?? false) : [...rows.keys()];
+  const pending = [...indexes.entries()];
+  const rowAt = ([position, i]: [number, number]) =>
     html(
       "tr",
       {},
-      html("th", { class: "ordinal", scope: "row" }, String(i + 1)),
+      html("th", { class: "ordinal", scope: "row" }, String(position + 1)),
       ...(rows[i] ?? []).map((cell, j) =>
         drawCell(cell, classes(numeric[j] && "number", columns[j]?.mask !== undefined && "masked")),
       ),
@@ -65,7 +66,7 @@ function sortButton({ name, type, mask }: GridColumn, index: number, onClick: ()
       mask !== undefined && icon("lock"),
       html("span", { class: "clipped" }, oneLine(name)),
     ),
-    html("span", { class: "type clipped" }, type.toLowerCase()),
+    type !== undefined && html("span", { class: "type clipped" }, type.toLowerCase()),
   );
 }
 
