@@ -78,7 +78,7 @@ func (c *conn) Relations(ctx context.Context, schema warehouse.Schema) ([]wareho
 	all, err := c.entries(ctx)
 	var found []warehouse.Relation
 	for _, e := range all {
-		if c.isOwn(schema.Catalog) && c.Fold(e.Name.Schema) == c.Fold(schema.Name) {
+		if c.isOwn(schema.Catalog) && (schema.Name == "" || c.Fold(e.Name.Schema) == c.Fold(schema.Name)) {
 			found = append(found, e.Relation)
 		}
 	}
@@ -97,7 +97,7 @@ func (c *conn) Describe(ctx context.Context, names []warehouse.Name) ([]warehous
 	descriptions := make([]warehouse.Description, len(names))
 	for i, e := range found {
 		d := &descriptions[i]
-		switch d.Name = e.Name; e.Kind {
+		switch d.Name, d.Kind = e.Name, e.Kind; e.Kind {
 		case warehouse.Table:
 			d.Columns = columns[e.oid]
 		case warehouse.View:

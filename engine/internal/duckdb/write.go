@@ -1,6 +1,7 @@
 package duckdb
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -19,9 +20,11 @@ func (c *conn) Write(ctx context.Context, statements ...string) (rows *int64, er
 	defer cancel()
 	err = c.inTransaction(ctx, func(tx *sql.Tx) error {
 		for _, statement := range statements {
-			if rows, err = rowsWritten(ctx, tx, statement); err != nil {
+			count, err := rowsWritten(ctx, tx, statement)
+			if err != nil {
 				return err
 			}
+			rows = cmp.Or(count, rows)
 		}
 		return nil
 	})
@@ -78,6 +81,8 @@ func explainWrite(ctx context.Context, err error) error {
 		return ctx.Err()
 	case isType(err, duck.ErrorTypeCatalog) && strings.Contains(err.Error(), "does not exist"):
 		return warehouse.NotFound(err)
+	case isType(err, duck.ErrorTypeTransaction) && strings.Contains(strings.ToLower(err.Error()), "conflict"):
+		return warehouse.Marked(err, warehouse.ErrTransient)
 	case strings.Contains(err.Error(), "not supported in storage versions"):
 		return fmt.Errorf("%w\nset extra.storage_compatibility_version on the adapter, and create the file again", err)
 	default:

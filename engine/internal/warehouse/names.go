@@ -43,6 +43,7 @@ type Column struct {
 // Description is the columns of one relation, or why there are none.
 type Description struct {
 	Name    Name // with its catalog, and in the warehouse's letter case if found
+	Kind    Kind // "" if it is absent
 	Columns []Column
 	Err     error // matches ErrNotFound if the relation is absent
 }

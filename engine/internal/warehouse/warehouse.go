@@ -21,6 +21,8 @@ type Warehouse interface {
 
 // Speller writes statements in one warehouse's SQL.
 type Speller interface {
+	Words
+	Copier
 	// CreateSchema creates the schema unless it exists.
 	CreateSchema(schema Schema) string
 	// Replace makes target hold or show the result of query, in place of any
@@ -46,14 +48,16 @@ type Conn interface {
 	// Schemas lists a catalog, sorted. It fails with ErrNotFound if there is
 	// no such catalog.
 	Schemas(ctx context.Context, catalog string) ([]string, error)
-	// Relations lists the tables and views of a schema, sorted.
+	// Relations lists the tables and views of a schema, sorted. With no name it lists the whole catalog.
 	Relations(ctx context.Context, schema Schema) ([]Relation, error)
 	// Describe answers for each name, in order, in as few round trips as it
 	// can. A fault in one relation is in its Description, not in the error.
 	Describe(ctx context.Context, names []Name) ([]Description, error)
 	// Write runs the statements so that all take effect or none does. It
-	// returns how many rows the last one wrote, or nil if it writes no rows.
+	// returns how many rows were written by the last one that writes any, or nil.
 	Write(ctx context.Context, statements ...string) (rows *int64, err error)
+	// Query returns the few rows of a query. A number is an int64 or a float64, and a date or timestamp a time.Time.
+	Query(ctx context.Context, query string) ([][]any, error)
 	// Fold maps identifiers that name one object to one string.
 	Fold(identifier string) string
 	Close() error
@@ -89,8 +93,4 @@ func (e *LineError) Unwrap() error { return e.Cause }
 var ErrNotFound = errors.New("not found")
 
 // NotFound marks err as matching ErrNotFound and keeps its message.
-func NotFound(err error) error { return notFound{err} }
-
-type notFound struct{ error }
-
-func (e notFound) Unwrap() []error { return []error{e.error, ErrNotFound} }
+func NotFound(err error) error { return Marked(err, ErrNotFound) }

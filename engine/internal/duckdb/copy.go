@@ -1,0 +1,134 @@
+package duckdb
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"rockygo/engine/internal/warehouse"
+)
+
+// Relation implements warehouse.Words.
+func (d Database) Relation(name warehouse.Name) string { return d.target(name) }
+
+// Identifier implements warehouse.Words.
+func (Database) Identifier(name string) string { return qualified(name) }
+
+// Literal implements warehouse.Words.
+func (Database) Literal(text string) string { return literal(text) }
+
+// Text implements warehouse.Words.
+func (Database) Text(value string) string { return "CAST(" + value + " AS VARCHAR)" }
+
+// Matches implements warehouse.Words.
+func (d Database) Matches(value, pattern string) string {
+	return "regexp_matches(" + d.Text(value) + ", " + literal(pattern) + ")"
+}
+
+// Sampled implements warehouse.Words.
+func (d Database) Sampled(name warehouse.Name, percent int) string {
+	return fmt.Sprintf("%s TABLESAMPLE bernoulli(%d PERCENT)", d.target(name), percent)
+}
+
+var (
+	integers = []string{"TINYINT", "SMALLINT", "INTEGER", "BIGINT"}
+	decimal  = regexp.MustCompile(`^DECIMAL\((\d+),(\d+)\)$`)
+)
+
+// Widens implements warehouse.Copier. DuckDB keeps no length for a string, so a longer one is no change.
+func (Database) Widens(from, to string) bool {
+	was, now := decimal.FindStringSubmatch(from), decimal.FindStringSubmatch(to)
+	if was != nil && now != nil {
+		before, _ := strconv.Atoi(was[1])
+		after, _ := strconv.Atoi(now[1])
+		return after > before && was[2] == now[2]
+	}
+	rank := slices.Index(integers, from)
+	return rank >= 0 && slices.Index(integers, to) > rank || from == "FLOAT" && to == "DOUBLE" ||
+		to == "VARCHAR" && slices.Contains([]string{"INTEGER", "BIGINT", "FLOAT", "DOUBLE", "BOOLEAN"}, from)
+}
+
+// AddColumn implements warehouse.Copier.
+func (d Database) AddColumn(target warehouse.Name, column warehouse.Column) string {
+	return fmt.Sprintf("ALTER TABLE %s ADD COLUMN %s %s", d.target(target), qualified(column.Name), column.Type)
+}
+
+// AlterType implements warehouse.Copier.
+func (d Database) AlterType(target warehouse.Name, column warehouse.Column) string {
+	return fmt.Sprintf("ALTER TABLE %s ALTER COLUMN %s TYPE %s", d.target(target), qualified(column.Name), column.Type)
+}
+
+// Rename implements warehouse.Copier.
+func (d Database) Rename(target warehouse.Name, table string) string {
+	return fmt.Sprintf("ALTER TABLE %s RENAME TO %s", d.target(target), qualified(table))
+}
+
+// joined fills a form in with each name, which # stands for.
+func joined(names []string, form, separator string) string {
+	parts := make([]string, len(names))
+	for i, name := range names {
+		parts[i] = strings.ReplaceAll(form, "#", qualified(name))
+	}
+	return strings.Join(parts, separator)
+}
+
+// written returns the names of the columns that a copy writes, and the select list that gives them.
+func written(c warehouse.Copy) (names []string, list string) {
+	names, list = slices.Clone(c.Columns), joined(c.Columns, "#", ", ")
+	for _, column := range c.Computed {
+		names, list = append(names, column.Name), fmt.Sprintf("%s, CAST(%s AS %s) AS %s", list, column.SQL, column.Type, qualified(column.Name))
+	}
+	return names, list
+}
+
+// Append implements warehouse.Copier. The watermark is a subquery, so it keeps
+// every digit in any time zone, and one statement reads one state of the source.
+func (d Database) Append(a warehouse.Append) string {
+	names, list := written(a.Copy)
+	rows, timestamp := d.target(a.Source), qualified(a.Timestamp)
+	switch a.Extent {
+	case warehouse.Timed:
+		rows += " WHERE " + timestamp + " IS NOT NULL"
+	case warehouse.Newer:
+		at := func(table warehouse.Name, comparison string) string {
+			return fmt.Sprintf("SELECT %s FROM %s WHERE %s %s (SELECT max(%[3]s) FROM %[5]s)",
+				joined(a.Columns, "#", ", "), d.target(table), timestamp, comparison, d.target(a.Target))
+		}
+		rows = fmt.Sprintf("(\n%s\nUNION ALL\n(%s)\n) AS %s", at(a.Source, ">"), lateTies(a, at(a.Source, "="), at(a.Target, "=")), qualified(a.Source.Table))
+	}
+	return fmt.Sprintf("INSERT INTO %s (%s)\nSELECT %s FROM %s", d.target(a.Target), joined(names, "#", ", "), list, rows)
+}
+
+// lateTies selects the tied rows that the target lacks. A kept row that matches
+// none exactly still accounts for one that has its identity.
+func lateTies(a warehouse.Append, tied, kept string) string {
+	if len(a.Identity) == len(a.Columns) {
+		return tied + " EXCEPT ALL " + kept
+	}
+	return fmt.Sprintf("WITH __tied AS (%s),\n__kept AS (%s)\n"+
+		"SELECT * FROM (FROM __tied EXCEPT ALL FROM __kept) AS __late\n"+
+		"QUALIFY row_number() OVER (PARTITION BY %s) > (SELECT count(*) FROM (FROM __kept EXCEPT ALL FROM __tied) AS __old WHERE %s)",
+		tied, kept, joined(a.Identity, "__late.#", ", "), joined(a.Identity, "__old.# IS NOT DISTINCT FROM __late.#", " AND "))
+}
+
+// Merge implements warehouse.Copier.
+func (d Database) Merge(c warehouse.Copy, keys []string) []string {
+	names, list := written(c)
+	source := fmt.Sprintf("(SELECT %s FROM %s)", list, d.target(c.Source))
+	return []string{
+		d.RequireUnique(c, keys),
+		fmt.Sprintf("MERGE INTO %s AS __old\nUSING %s AS __new\nON %s\nWHEN MATCHED THEN UPDATE SET %s\nWHEN NOT MATCHED THEN INSERT (%s) VALUES (%s)",
+			d.target(c.Target), source, joined(keys, "__old.# IS NOT DISTINCT FROM __new.#", " AND "),
+			joined(names, "# = __new.#", ", "), joined(names, "#", ", "), joined(names, "__new.#", ", ")),
+	}
+}
+
+// RequireUnique implements warehouse.Copier.
+func (d Database) RequireUnique(c warehouse.Copy, keys []string) string {
+	_, list := written(c)
+	message := fmt.Sprintf("%s has several rows with one value of the merge key (%s)", c.Source, strings.Join(keys, ", "))
+	return fmt.Sprintf("SELECT error(%s) FROM (SELECT %s FROM %s) GROUP BY %s HAVING count(*) > 1 LIMIT 1",
+		literal(message), list, d.target(c.Source), joined(keys, "#", ", "))
+}
