@@ -1,0 +1,155 @@
+package checks
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"rockygo/engine/internal/warehouse"
+	"rockygo/internal/project"
+)
+
+// assertionsOf returns the assertions about a table.
+func (c *Checker) assertionsOf(t *Table) (list []project.Assertion) {
+	for _, a := range c.Settings.Assertions {
+		if strings.EqualFold(a.Table, t.Target.Table) {
+			list = append(list, a)
+		}
+	}
+	return list
+}
+
+func (c *Checker) assertions(t *Table) (list []check) {
+	for _, a := range c.assertionsOf(t) {
+		one := check{Result: Result{
+			Name: cmp.Or(a.Name, a.Type+":"+cmp.Or(a.Column, "-")), Severity: a.Severity,
+			Figures: map[string]any{"kind": a.Type, "column": nil, "failing_rows": 0},
+		}}
+		if a.Column != "" {
+			one.Figures["column"] = a.Column
+		}
+		var query string
+		if query, one.Err = c.failures(t, a); one.Err == nil {
+			one.queries = []string{query}
+		}
+		one.judge = func(r *Result, values []any) error {
+			failing := whole(values[0])
+			r.Figures["failing_rows"], r.Passed, r.Summary = failing, failing == 0, "failing rows: "+strconv.FormatInt(failing, 10)
+			if a.Type == "aggregate" || a.Type == "row_count_range" {
+				r.Summary = "it does not hold"
+			}
+			return nil
+		}
+		list = append(list, one)
+	}
+	return list
+}
+
+var comparisons = map[string]string{"lt": "<", "lte": "<=", "gt": ">", "gte": ">=", "eq": "=", "==": "=", "ne": "<>", "!=": "<>"}
+
+// failures gives the query that counts what breaks an assertion. One about the whole table counts 1.
+func (c *Checker) failures(t *Table, a project.Assertion) (string, error) {
+	rows, column := c.Spell.Relation(t.Target), c.Spell.Identifier(a.Column)
+	if a.Filter != "" {
+		rows += " WHERE " + enclosed(a.Filter)
+	}
+	repeats := func(key string) string {
+		return fmt.Sprintf("SELECT coalesce(sum(n), 0) FROM (SELECT count(*) AS n FROM %s GROUP BY %s HAVING count(*) > 1) AS repeats", rows, key)
+	}
+	unless := func(holds string) string {
+		return fmt.Sprintf("SELECT CASE WHEN %s THEN 0 ELSE 1 END FROM %s", holds, rows)
+	}
+	switch a.Type {
+	case "unique":
+		return repeats(column), nil
+	case "unique_expr":
+		return repeats(enclosed(a.KeyExpr)), nil
+	case "composite":
+		return repeats(c.list(a.Columns)), nil
+	case "relationships":
+		return fmt.Sprintf("SELECT count(*) FROM (SELECT %s AS child_key FROM %s) AS child WHERE child_key IS NOT NULL AND NOT EXISTS (SELECT 1 FROM %s AS parent WHERE parent.%s = child.child_key)",
+			column, rows, c.Spell.Relation(beside(t.Target, a.ToTable)), c.Spell.Identifier(a.ToColumn)), nil
+	case "row_count_range":
+		return unless(within("count(*)", bound(a.MinRows), bound(a.MaxRows))), nil
+	case "aggregate":
+		return unless(fmt.Sprintf("%s(%s) %s %s", a.Op, cmp.Or(column, "*"), cmp.Or(comparisons[a.Cmp], a.Cmp), a.Value)), requireNumbers(a.Value)
+	}
+	broken, err := c.brokenBy(t, a)
+	return "SELECT count(*) FROM " + c.Spell.Relation(t.Target) + " WHERE " + broken, err
+}
+
+// brokenBy gives the condition on a row that breaks an assertion, or "" for a kind that does not judge single rows.
+func (c *Checker) brokenBy(t *Table, a project.Assertion) (condition string, err error) {
+	column := c.Spell.Identifier(a.Column)
+	var holds string
+	switch a.Type {
+	case "not_null":
+		holds = column + " IS NOT NULL"
+	case "accepted_values":
+		holds = column + " IS NULL"
+		for _, value := range a.Values {
+			holds += " OR " + column + " = " + c.Spell.Literal(value)
+		}
+	case "expression":
+		holds = a.Expression
+	case "in_range":
+		holds, err = within(column, a.Min, a.Max), requireNumbers(a.Min, a.Max)
+	case "regex_match":
+		holds = c.Spell.Matches(column, a.Pattern)
+	case "not_in_future", "older_than_n_days":
+		holds = column + " <= " + warehouse.Instant(c.Now.UTC().AddDate(0, 0, -a.Days), typeOf(t.TargetColumns, a.Column))
+	default:
+		return "", nil
+	}
+	if condition = "NOT " + enclosed(holds); a.Filter != "" {
+		condition = enclosed(a.Filter) + " AND " + condition
+	}
+	return condition, err
+}
+
+func (c *Checker) list(columns []string) string {
+	spelled := make([]string, len(columns))
+	for i, column := range columns {
+		spelled[i] = c.Spell.Identifier(column)
+	}
+	return strings.Join(spelled, ", ")
+}
+
+func bound(n *int64) string {
+	if n == nil {
+		return ""
+	}
+	return strconv.FormatInt(*n, 10)
+}
+
+func within(value, least, most string) string {
+	condition := value + " = " + value
+	if least != "" {
+		condition += " AND " + value + " >= " + least
+	}
+	if most != "" {
+		condition += " AND " + value + " <= " + most
+	}
+	return condition
+}
+
+var numeral = regexp.MustCompile(`^\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*$`)
+
+// requireNumbers keeps anything but a number out of the SQL. An absent one is fine.
+func requireNumbers(written ...string) error {
+	for _, value := range written {
+		if value != "" && !numeral.MatchString(value) {
+			return fmt.Errorf("%q is not a number", value)
+		}
+	}
+	return nil
+}
+
+// beside reads a dotted name, and takes the parts that it leaves out from another table's.
+func beside(other warehouse.Name, written string) warehouse.Name {
+	parts := strings.SplitN(written, ".", 3)
+	all := append([]string{other.Catalog, other.Schema}[:3-len(parts)], parts...)
+	return warehouse.Name{Catalog: all[0], Schema: all[1], Table: all[2]}
+}
