@@ -87,6 +87,26 @@ func (c Cache) Tables() ([]Table, error) {
 	return tables, nil
 }
 
+// Clear forgets the tables of every connection, and returns how many there were.
+func Clear(path string, dryRun bool) (int, error) {
+	var keys []string
+	err := store.View(path, func(tx *store.Tx) error {
+		return tx.ForEach(bucket, "", store.Forwards, func(key string, _ []byte) error {
+			keys = append(keys, key)
+			return nil
+		})
+	})
+	if err != nil || dryRun || keys == nil {
+		return len(keys), err
+	}
+	return len(keys), store.Update(path, func(tx *store.Tx) (err error) {
+		for i := 0; i < len(keys) && err == nil; i++ {
+			err = tx.Delete(bucket, keys[i])
+		}
+		return err
+	})
+}
+
 func (c Cache) prefix() string { return c.Connection + "\x00" }
 
 func (c Cache) key(t Table) string {

@@ -50,7 +50,7 @@ func create(path string) error {
 		if err != nil {
 			return err
 		}
-		return meta.Put([]byte(formatKey), []byte(strconv.Itoa(format)))
+		return meta.Put([]byte(formatKey), []byte(strconv.Itoa(Format)))
 	})
 	if err := errors.Join(err, db.Close()); err != nil {
 		return err

@@ -21,8 +21,10 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
+// Format is the version of the files that this release writes.
+const Format = 1
+
 const (
-	format     = 1
 	metaBucket = "rocky"
 	formatKey  = "format"
 )
@@ -41,6 +43,17 @@ func View(path string, read func(*Tx) error) error {
 		return read(&Tx{path: path})
 	}
 	return transact(path, false, read)
+}
+
+// FormatOf returns the version of a state file, or 0 if there is none.
+func FormatOf(path string) (format int, err error) {
+	err = View(path, func(tx *Tx) error {
+		if tx.bolt != nil {
+			format, _ = strconv.Atoi(string(tx.bolt.Bucket([]byte(metaBucket)).Get([]byte(formatKey))))
+		}
+		return nil
+	})
+	return format, err
 }
 
 // Update runs write in a transaction that commits unless write fails. It
@@ -147,8 +160,8 @@ func (tx *Tx) verify() error {
 	switch found, err := strconv.Atoi(string(meta.Get([]byte(formatKey)))); {
 	case err != nil || found < 1:
 		return &Error{Path: tx.path, Cause: ErrDamaged, detail: "it has no format version"}
-	case found > format:
-		detail := fmt.Sprintf("it has format %d, and this release reads format %d", found, format)
+	case found > Format:
+		detail := fmt.Sprintf("it has format %d, and this release reads format %d", found, Format)
 		return &Error{Path: tx.path, Cause: ErrNewer, detail: detail}
 	}
 	return nil
