@@ -37,6 +37,30 @@ func (x *execution) build(ctx context.Context) error {
 	return nil
 }
 
+// holdBackReaders keeps models from reading a table that this run has failed to copy, or whose checks have failed.
+func (x *execution) holdBackReaders(context.Context) error {
+	if x.replication == nil {
+		return nil
+	}
+	unsound := map[warehouse.Name]string{}
+	key := func(schema, table string) warehouse.Name {
+		return warehouse.Name{Schema: x.conn.Fold(schema), Table: x.conn.Fold(table)}
+	}
+	for _, c := range x.replication.copies {
+		if r := &c.result; r.Outcome == Failed || r.Outcome == Cancelled || r.failsChecks(x.result.FailOnCheck) {
+			unsound[key(c.Target.Schema, c.Target.Table)] = c.Target.String()
+		}
+	}
+	for _, s := range x.steps {
+		for _, read := range s.model.External {
+			if cause := unsound[key(read.Schema, read.Table)]; cause != "" && s.buildable() {
+				s.result.blockOn(&ModelResult{Name: cause, Outcome: Failed})
+			}
+		}
+	}
+	return nil
+}
+
 func (x *execution) tasks() []schedule.Task {
 	index := make(map[string]int, len(x.steps))
 	for i, s := range x.steps {
@@ -44,7 +68,7 @@ func (x *execution) tasks() []schedule.Task {
 	}
 	tasks := make([]schedule.Task, len(x.steps))
 	for i, s := range x.steps {
-		tasks[i].Broken = s.result.Outcome == Failed
+		tasks[i].Broken = s.result.Outcome == Failed || s.result.Outcome == Contained
 		for _, upstream := range s.model.Upstream {
 			tasks[i].Needs = append(tasks[i].Needs, index[upstream])
 		}
@@ -153,11 +177,12 @@ type tracker struct {
 	mu     sync.Mutex
 	now    Progress
 	report func(Progress)
+	noun   string
 	log    *slog.Logger // takes the place of report if that is nil
 }
 
 func (x *execution) newTracker() *tracker {
-	t := &tracker{report: x.options.Progress, log: x.options.Log}
+	t := &tracker{report: x.options.Progress, log: x.options.Log, noun: "model"}
 	for _, s := range x.steps {
 		if s.selected {
 			t.now.Total++
@@ -179,12 +204,16 @@ func (t *tracker) update(change func(*Progress)) {
 }
 
 func (t *tracker) started(m *ModelResult) {
-	t.update(func(p *Progress) { p.Running = append(p.Running, RunningModel{m.Name, m.StartedAt}) })
+	t.update(func(p *Progress) {
+		if p.Running = append(p.Running, RunningModel{m.Name, m.StartedAt}); m.Outcome == Failed {
+			p.Failed-- // it is being tried again
+		}
+	})
 }
 
 func (t *tracker) finished(m *ModelResult) {
 	if t.report == nil {
-		t.log.Info("model finished", "model", m.Name, "status", recordedAs[m.Outcome], "duration_ms", m.Duration.Milliseconds())
+		t.log.Info(t.noun+" finished", t.noun, m.Name, "status", recordedAs[m.Outcome], "duration_ms", m.Duration.Milliseconds())
 	}
 	t.update(func(p *Progress) {
 		p.Running = slices.DeleteFunc(p.Running, func(r RunningModel) bool { return r.Name == m.Name })

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"rockygo/engine/internal/discovery"
+	"rockygo/engine/internal/replicate"
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/project"
 	"rockygo/internal/workspace"
@@ -29,7 +30,19 @@ type Discovery struct {
 	Described []schemacache.Table
 	Cached    int    // how many of those are now in the cache
 	Exported  string // the schema file's path, if it was written
+
+	Excluded []ExcludedTable
+	// NewSources holds the schemas that the pipeline had never seen, if it asks for them.
+	NewSources []string
+	// Collisions is what has been onboarded twice. Refused is true if the pipeline counts that as an error.
+	Collisions []Collision
+	Refused    bool
+	// FreshnessSeconds is the threshold of the pipeline's freshness check, if it has one.
+	FreshnessSeconds *int64
 }
+
+// Collision is one external object that several sources sync from.
+type Collision = discovery.Collision
 
 // Discover lists a pipeline's sources, and can describe them along with every
 // external table that a model reads. It writes nothing to the warehouse.
@@ -42,6 +55,9 @@ func (e *Engine) Discover(ctx context.Context, request DiscoverRequest) (_ *Disc
 	found := new(Discovery)
 	if pipeline.Type == project.ReplicationPipeline {
 		if found.Sources, err = e.listSources(ctx, pipeline); err != nil {
+			return nil, err
+		}
+		if err := e.reportSources(pipeline, found); err != nil {
 			return nil, err
 		}
 	} else if !request.WithSchemas {
@@ -69,18 +85,41 @@ func (e *Engine) discoverable(request DiscoverRequest) (*project.Pipeline, error
 	return pipeline, nil
 }
 
-func (e *Engine) listSources(ctx context.Context, pipeline *project.Pipeline) ([]Source, error) {
+const manualAdapter = "manual"
+
+// reportSources adds what a pipeline asks to be told of its sources.
+func (e *Engine) reportSources(pipeline *project.Pipeline, found *Discovery) (err error) {
+	tables, _ := replicate.Tables(pipeline, found.Sources)
+	for _, t := range tables {
+		if t.Disabled {
+			found.Excluded = append(found.Excluded, exclude(t, "table_override_disabled"))
+		}
+	}
 	settings := pipeline.Source.Discovery
-	warnIdle := func(key string) {
-		e.warn("%s: %s is not supported by this release", e.config.Where("pipeline", pipeline.Name, "source", "discovery", key), key)
+	if settings.OnCollision != "off" {
+		found.Collisions = discovery.Collisions(found.Sources)
+		found.Refused = found.Collisions != nil && settings.OnCollision == "error"
+	}
+	if freshness := pipeline.Checks.Freshness; freshness != nil {
+		found.FreshnessSeconds = &freshness.ThresholdSeconds
 	}
 	if settings.ReportNewSources {
-		warnIdle("report_new_sources")
+		var schemas []string
+		for _, source := range found.Sources {
+			schemas = append(schemas, source.Schema)
+		}
+		found.NewSources, err = e.ledger().NewSources(pipeline.Name, schemas)
 	}
-	if settings.OnCollision != "off" {
-		warnIdle("on_collision")
+	return err
+}
+
+func (e *Engine) listSources(ctx context.Context, pipeline *project.Pipeline) ([]Source, error) {
+	adapter := e.config.Adapter(pipeline.Source.Discovery.Adapter)
+	if adapter.Type == manualAdapter && len(adapter.Schemas) == 0 {
+		return nil, fmt.Errorf("%s: the manual adapter %s lists no schemas; add [[adapter.%[2]s.schemas]]", e.config.Where("adapter", adapter.Name), adapter.Name)
+	} else if adapter.Type == manualAdapter {
+		return discovery.Listed(adapter.Schemas, adapter.Type, pipeline.Source.SchemaPattern), nil
 	}
-	adapter := e.config.Adapter(settings.Adapter)
 	conn, err := e.connect(ctx, adapter, warehouse.ReadOnly)
 	if err != nil {
 		return nil, err

@@ -4,7 +4,7 @@
 // Request into a job, pass it through the same stages, and give one Result.
 // What is checked is what is built, for a job reads the project's files once.
 // Every refusal of a whole run comes before the warehouse is opened, and each
-// model's write is one transaction. No error, log line or result holds a secret.
+// write of a model or a table is one transaction. No error, log line or result holds a secret.
 package engine
 
 import (
@@ -36,7 +36,7 @@ type Engine struct {
 	config  *project.Config // nil only where the options let it be missing
 }
 
-// Request says which models to build, and how.
+// Request says which tables to copy or models to build, and how.
 type Request struct {
 	Pipeline  string // "" is the only one
 	Model     string // "" is every model
@@ -48,7 +48,19 @@ type Request struct {
 	Selection       selection.Query
 	ContractsDir    string // "" is the project's contracts/
 	StrictContracts bool
+
+	// Filter is key=value, and narrows the tables of a replication pipeline.
+	Filter string
+	// Resume names a run whose copied tables are passed over. ResumeLatest means the last one.
+	Resume       string
+	ResumeLatest bool
+	NoPrune      bool
+	// IdempotencyKey, if set, lets only one run with that key go ahead.
+	IdempotencyKey string
 }
+
+// wantsModels reports whether a request to a replication pipeline builds models.
+func (r Request) wantsModels() bool { return r.isNarrowed() || r.All || r.ModelsDir != "" }
 
 func (r Request) isNarrowed() bool { return r.Model != "" || !r.Selection.IsEmpty() }
 

@@ -32,7 +32,7 @@ func recipeHash(s *step) string {
 }
 
 func (j *job) fingerprints() *planfile.Fingerprints {
-	config := j.config.Fingerprint(j.workspace.Pipeline)
+	config := j.config.Fingerprint(j.pipeline)
 	prints := &planfile.Fingerprints{Scheme: fingerprintScheme, Models: map[string]string{}, Config: hex.EncodeToString(config[:])}
 	for _, s := range j.steps {
 		if s.selected || isEphemeral(s.model) {

@@ -10,14 +10,17 @@ import (
 
 const agent = "agent"
 
-// writeCapabilities are those that a policy rule can judge a write by.
-var writeCapabilities = []string{"apply", "schema_change.additive", "schema_change.breaking", "value_change"}
+// writeCapabilities are the kinds of write that a policy rule can name. A rule on apply covers them all.
+var writeCapabilities = []string{"schema_change.additive", "schema_change.breaking", "value_change"}
 
 // gate stands before every write to a warehouse. It does not match rules to
 // models, so it fails closed: a write goes ahead only if the policy would allow
 // it whichever rules matched.
-func (e *Engine) gate() error {
-	policy, principal := e.config.Policy, e.options.Principal
+func (e *Engine) gate() error { return e.gateFor(e.options.Principal, writeCapabilities...) }
+
+// gateFor is gate for some principal, and for writes of some kinds.
+func (e *Engine) gateFor(principal string, kinds ...string) error {
+	policy := e.config.Policy
 	if policy == nil {
 		return nil
 	}
@@ -27,13 +30,13 @@ func (e *Engine) gate() error {
 	}
 	allowed := principal != agent || policy.DefaultAgentEffect == "allow"
 	for i, rule := range policy.Rules {
-		if rule.Principal != principal || !slices.Contains(writeCapabilities, rule.Capability) {
+		if rule.Principal != principal || rule.Capability != "apply" && !slices.Contains(kinds, rule.Capability) {
 			continue
 		}
 		if !isUnconditionalAllow(rule) {
 			return refuse("policy", "rules", strconv.Itoa(i))
 		}
-		allowed = allowed || rule.Scope.Any && rule.Capability == "apply"
+		allowed = allowed || rule.Scope.Any && (rule.Capability == "apply" || len(kinds) == 1)
 	}
 	if !allowed {
 		return refuse("policy", "default_agent_effect")

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"os"
-
 	"rockygo/internal/project"
 )
 
@@ -18,18 +16,17 @@ func idleSettings(c *project.Config, p *project.Pipeline) []idleSetting {
 	top := func(keys ...string) []string { return keys }
 	own := func(keys ...string) []string { return append([]string{"pipeline", p.Name}, keys...) }
 	governance := func(key string) []string { return own("target", "governance", key) }
-	g := p.Target.Governance
+	g, replicates := p.Target.Governance, p.Type == project.ReplicationPipeline
 	return []idleSetting{
 		{len(c.Hooks.Commands)+len(c.Hooks.Webhooks) > 0, top("hook"), "[hook]", "no hook fires"},
 		{c.State.Backend != "local", top("state", "backend"), "the state backend " + c.State.Backend, "state stays in the local file"},
-		{c.Has("state", "retention"), top("state", "retention"), "[state.retention]", "all history is kept"},
 		{c.Has("budget"), top("budget"), "[budget]", "no limit is enforced"},
 		{c.Has("mask"), top("mask"), "[mask]", "no column is masked"},
 		{c.Run.SkipUnchanged, top("run", "skip_unchanged"), "skip_unchanged", "every model is built"},
 		{c.Reuse.Enabled, top("reuse", "enabled"), "[reuse]", "every model is built"},
 		{asksForRetries(c), top("resilience"), "retrying a model", "each is tried once"},
-		{c.Has(own("checks")...), own("checks"), "[checks]", "no check runs"},
-		{c.Has(own("execution")...), own("execution"), "[execution]", "--parallel and contain_failures govern the run"},
+		{!replicates && c.Has(own("checks")...), own("checks"), "[checks]", "no check runs"},
+		{!replicates && c.Has(own("execution")...), own("execution"), "[execution]", "--parallel and contain_failures govern the run"},
 		{g.AutoCreateCatalogs, governance("auto_create_catalogs"), "auto_create_catalogs", "no catalog is created"},
 		{len(g.Tags) > 0, governance("tags"), "setting governance tags", "none is set"},
 		{len(g.Grants) > 0, governance("grants"), "setting grants", "nothing is granted"},
@@ -44,15 +41,14 @@ func asksForRetries(c *project.Config) bool {
 
 // warnOfIdleSettings names what a user has asked of a run and will not get.
 func (j *job) warnOfIdleSettings() {
-	for _, s := range idleSettings(j.config, j.workspace.Pipeline) {
+	for _, s := range idleSettings(j.config, j.pipeline) {
 		if s.set {
 			j.warn("%s: %s is not supported by this release; %s", j.config.Where(s.keys...), s.name, s.instead)
 		}
 	}
-	if os.Getenv("ROCKY_IDEMPOTENCY_KEY") != "" {
-		j.warn("ROCKY_IDEMPOTENCY_KEY is not supported by this release; a repeated run builds again")
+	if j.workspace != nil {
+		j.warnOfIdleModelSettings()
 	}
-	j.warnOfIdleModelSettings()
 }
 
 var idleModelSettings = []struct {

@@ -22,10 +22,14 @@ var errDoesNotLoad = errors.New("the project's files do not load")
 type job struct {
 	*Engine
 	request   Request
-	workspace *workspace.Workspace
+	pipeline  *project.Pipeline // nil only for a job that spells SQL and runs none
+	adapter   *project.Adapter  // likewise
 	warehouse warehouse.Warehouse
-	snapshot  *compiler.Snapshot
-	steps     []*step // the selected models and all that they read, upstream first
+	// replication is nil if no table is copied, and workspace if no model is built.
+	replication *replication
+	workspace   *workspace.Workspace
+	snapshot    *compiler.Snapshot
+	steps       []*step // the selected models and all that they read, upstream first
 }
 
 // step is one model of a job. Each stage fills in more of it.
@@ -59,7 +63,7 @@ func (e *Engine) newJob(ctx context.Context, request Request) (*job, error) {
 }
 
 func (e *Engine) jobOn(ws *workspace.Workspace, snapshot *compiler.Snapshot, request Request, chosen *selection.Set) (j *job, err error) {
-	j = &job{Engine: e, request: request, workspace: ws, snapshot: snapshot}
+	j = &job{Engine: e, request: request, pipeline: ws.Pipeline, adapter: ws.Adapter, workspace: ws, snapshot: snapshot}
 	if j.warehouse, err = warehouseOf(ws.Adapter); err != nil {
 		return nil, err
 	}
@@ -105,19 +109,22 @@ func (e *Engine) compile(ctx context.Context, ws *workspace.Workspace) (*compile
 	return snapshot, nil
 }
 
-// pipelineFor names the pipeline whose models a request builds.
+// pipelineFor names the pipeline that a request is for.
 func (e *Engine) pipelineFor(request Request) (*project.Pipeline, error) {
 	pipeline, err := e.config.Pipeline(request.Pipeline)
-	switch {
+	switch copies := err == nil && pipeline.Type == project.ReplicationPipeline && !request.isNarrowed(); {
 	case err != nil:
 		return nil, err
-	case pipeline.Type == project.TransformationPipeline, pipeline.Type == project.ReplicationPipeline && request.isNarrowed():
-		return pipeline, nil
-	case pipeline.Type == project.ReplicationPipeline:
-		return nil, fmt.Errorf(`%w; build models with --model, or in a pipeline with type = "transformation"`, unsupportedPipeline(pipeline))
-	default:
+	case pipeline.Type != project.TransformationPipeline && pipeline.Type != project.ReplicationPipeline:
 		return nil, unsupportedPipeline(pipeline)
+	case !copies && (request.Resume != "" || request.ResumeLatest):
+		return nil, fmt.Errorf("only a run that copies tables can be resumed, and this one builds models of pipeline %s", pipeline.Name)
+	case !copies && request.Filter != "" && request.Model == "":
+		return nil, fmt.Errorf("--filter picks the sources of a replication pipeline, and %s is a %s pipeline; pick models with --select", pipeline.Name, pipeline.Type)
+	case request.IdempotencyKey != "" && (request.Resume != "" || request.ResumeLatest):
+		return nil, errors.New("a run with an idempotency key cannot resume another; drop --idempotency-key or ROCKY_IDEMPOTENCY_KEY")
 	}
+	return pipeline, nil
 }
 
 func unsupportedPipeline(pipeline *project.Pipeline) error {

@@ -17,8 +17,12 @@ type Plan struct {
 	ID, Kind, Path string
 	CreatedAt      time.Time
 	Layers         [][]string  // the models to build, upstream first
-	Statements     []Statement // only when one model was asked for
-	Skipped        []Skipped
+	Statements     []Statement // of the tables, and of a model that was asked for by name
+	Filter         string
+	// Copies is true if it replicates, and Tables is then how many it copies.
+	Copies  bool
+	Tables  int
+	Skipped []Skipped
 }
 
 // Skipped is a model that has no statement of its own.
@@ -27,7 +31,8 @@ type Skipped struct{ Model, Reason string }
 // planRoot holds .rocky/plans: the working directory.
 const planRoot = "."
 
-// Plan checks a request without connecting, and stores it. If any model it
+// Plan checks a request and stores it. It connects only to discover tables, and
+// then only reads. If any model it
 // needs cannot be built, the error is a *Refusal and nothing is stored.
 func (e *Engine) Plan(ctx context.Context, request Request) (_ *Plan, err error) {
 	defer e.conceal(&err)
@@ -39,48 +44,72 @@ func (e *Engine) Plan(ctx context.Context, request Request) (_ *Plan, err error)
 		if err := j.narrowToModel(); err != nil {
 			return nil, err
 		}
-	} else if !request.All && request.Model == "" && request.ModelsDir == "" {
+	} else if j.replication == nil && !request.All && request.Model == "" && request.ModelsDir == "" {
 		return nil, fmt.Errorf("a bare plan covers replication, and pipeline %s is a transformation pipeline; "+
 			"plan its models with --all, --models DIR or --model NAME, or with --select", j.request.Pipeline)
 	}
-	if err := j.assessOffline(ctx); err != nil {
-		return nil, err
+	if j.workspace != nil {
+		if err := j.assessOffline(ctx); err != nil {
+			return nil, err
+		}
 	}
 	if refusal := j.refusal(); refusal != nil {
 		return nil, refusal
 	}
 	j.warnOfIdleSettings()
-	return j.store()
-}
-
-func (j *job) store() (*Plan, error) {
-	payload := j.payload()
-	file, err := planfile.New(planfile.KindRun, payload, j.options.Principal, time.Now())
+	plan := &Plan{Filter: request.Filter, Copies: j.replication != nil, Skipped: j.skipped()}
+	if j.replication != nil {
+		err = j.previewCopies(ctx, plan)
+	} else if j.request.Model != "" {
+		plan.Statements, err = j.statements()
+	}
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{ID: file.ID, Kind: file.Kind, CreatedAt: file.CreatedAt, Layers: payload.ExecutionLayers, Skipped: j.skipped()}
-	if j.request.Model != "" {
-		if plan.Statements, err = j.statements(); err != nil {
-			return nil, err
-		}
+	return plan, j.store(plan)
+}
+
+func (j *job) store(plan *Plan) error {
+	payload := j.payload()
+	file, err := planfile.New(j.planKind(), payload, j.options.Principal, time.Now())
+	if err != nil {
+		return err
 	}
+	plan.ID, plan.Kind, plan.CreatedAt, plan.Layers = file.ID, file.Kind, file.CreatedAt, payload.ExecutionLayers
 	if plan.Path, err = file.Write(planRoot); err != nil {
-		return nil, fmt.Errorf("cannot write the plan: %w", err)
+		return fmt.Errorf("cannot write the plan: %w", err)
 	}
-	return plan, nil
+	return nil
+}
+
+// planKind is "replication" for a project that has no models.
+func (j *job) planKind() string {
+	if j.workspace != nil {
+		return planfile.KindRun
+	}
+	if ws, err := workspace.Load(j.optionsFor(j.request)); err == nil && len(ws.Models.List) > 0 {
+		return planfile.KindRun
+	}
+	return planfile.KindReplication
 }
 
 func (j *job) payload() *planfile.Run {
 	run := &planfile.Run{
 		Pipeline: j.request.Pipeline, RunAll: j.request.All, Parallel: j.request.Parallel,
 		Models: []string{}, ExecutionLayers: [][]string{}, Fingerprints: j.fingerprints(),
+		Filter: j.request.Filter, Resume: j.request.Resume, ResumeLatest: j.request.ResumeLatest, IdempotencyKey: j.request.IdempotencyKey,
+	}
+	if j.replication != nil {
+		run.Sources = sourceSnapshot(j.replication.sources)
 	}
 	if j.request.Model != "" {
 		run.Model = &j.request.Model
 	}
 	if j.request.ModelsDir != "" {
 		run.ModelsDir = new(filepath.ToSlash(filepath.Clean(j.request.ModelsDir)))
+	}
+	if j.workspace == nil {
+		return run
 	}
 	selected := map[string]bool{}
 	for _, s := range j.steps {
@@ -96,7 +125,10 @@ func (j *job) payload() *planfile.Run {
 }
 
 func requestOf(run *planfile.Run) Request {
-	request := Request{Pipeline: run.Pipeline, All: run.RunAll, Parallel: run.Parallel}
+	request := Request{
+		Pipeline: run.Pipeline, All: run.RunAll, Parallel: run.Parallel,
+		Filter: run.Filter, Resume: run.Resume, ResumeLatest: run.ResumeLatest, IdempotencyKey: run.IdempotencyKey,
+	}
 	if run.Model != nil {
 		request.Model = *run.Model
 	}
@@ -137,6 +169,11 @@ func (e *Engine) Apply(ctx context.Context, id string) (_ *Result, err error) {
 	if err := j.verify(planned); err != nil {
 		return nil, err
 	}
+	if j.replication != nil && run.Sources == nil {
+		return nil, fmt.Errorf("pipeline %s was not a replication pipeline when this plan was made; plan again", j.pipeline.Name)
+	} else if j.replication != nil && file.Kind == planfile.KindReplication {
+		j.replication.planned = run.Sources
+	}
 	return j.execute(ctx, id)
 }
 
@@ -147,6 +184,9 @@ func (j *job) verify(planned *planfile.Fingerprints) error {
 	}
 	if j.options.Principal == agent && planned.Config != current.Config {
 		return errors.New("plan_config_changed: the config changed since this plan was made; plan again")
+	}
+	if j.replication != nil && planned.Config != current.Config {
+		j.warn("the config changed since this plan was made, so the copies may differ from those that it showed")
 	}
 	return nil
 }

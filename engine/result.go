@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"time"
 
 	"rockygo/compiler"
@@ -19,6 +20,23 @@ type Result struct {
 	Interrupted    bool
 	SchemasCreated int
 	Models         []ModelResult // upstream first, whatever order they ran in
+
+	Filter, ResumedFrom, IdempotencyKey string
+	// SkippedBy is the run that has used the idempotency key, or with InFlight is using it. Nothing was then done.
+	SkippedBy string
+	InFlight  bool
+
+	Tables           []TableResult // in the order of discovery
+	Excluded         []ExcludedTable
+	OverrideWarnings []OverrideWarning
+	Anomalies        []Anomaly
+	// FailOnCheck is true if a failed check of severity error fails the run.
+	FailOnCheck bool
+	// Aborted says why some tables were Cancelled, or is "".
+	Aborted string
+	// Adaptive is true if Parallel could shrink, to FinalParallel, after so many RateLimits.
+	Adaptive                  bool
+	FinalParallel, RateLimits int
 }
 
 // Outcome is how a run left one model.
@@ -31,6 +49,9 @@ const (
 	Failed
 	Contained   // held back by another model's failure
 	Interrupted // stopped while it was being built
+	Cancelled   // a table that was given up after others failed
+	Resumed     // a table that the resumed run had copied
+	Unchanged   // a table whose source has not changed
 )
 
 // ModelResult is one model's part in a run.
@@ -73,14 +94,22 @@ const (
 	StatusSuccess Status = "Success"
 	StatusPartial Status = "PartialFailure"
 	StatusFailure Status = "Failure"
+	// A run that its idempotency key keeps out is skipped.
+	StatusSkippedDone     Status = "skipped_idempotent"
+	StatusSkippedInFlight Status = "skipped_in_flight"
 )
 
 // Status gives the verdict on the run.
 func (r *Result) Status() Status {
-	switch built := r.Count(Built); {
-	case built == len(r.Models) && !r.Interrupted:
+	done := r.Count(Built) + r.CountTables(Built, Resumed, Unchanged)
+	switch {
+	case r.SkippedBy != "" && r.InFlight:
+		return StatusSkippedInFlight
+	case r.SkippedBy != "":
+		return StatusSkippedDone
+	case done == len(r.Models)+len(r.Tables) && !r.Interrupted && !slices.ContainsFunc(r.Tables, func(t TableResult) bool { return t.failsChecks(r.FailOnCheck) }):
 		return StatusSuccess
-	case built > 0:
+	case done > 0:
 		return StatusPartial
 	default:
 		return StatusFailure
@@ -102,6 +131,7 @@ func (r *Result) Count(outcome Outcome) int {
 type Progress struct {
 	Total, Built, Failed int
 	Running              []RunningModel // oldest first
+	Copying              bool           // these are tables, and not models
 	Over                 bool           // this is the last report
 }
 

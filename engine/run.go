@@ -1,16 +1,19 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"rockygo/engine/internal/history"
 	"rockygo/engine/internal/warehouse"
+	"rockygo/internal/boundary"
+	"rockygo/internal/project"
 	"rockygo/internal/store"
 )
 
-// Run builds the requested models. An error means that no model was started;
-// models that fail, and an interruption, are in the Result.
+// Run copies the requested tables and builds the requested models. An error means
+// that none was started; those that fail, and an interruption, are in the Result.
 func (e *Engine) Run(ctx context.Context, request Request) (_ *Result, err error) {
 	defer e.conceal(&err)
 	j, err := e.pipelineJob(ctx, request)
@@ -32,17 +35,27 @@ func (e *Engine) Run(ctx context.Context, request Request) (_ *Result, err error
 	return j.execute(ctx, "")
 }
 
-// pipelineJob is newJob for a request that has to name one pipeline.
+// pipelineJob resolves a request that has to name one pipeline.
 func (e *Engine) pipelineJob(ctx context.Context, request Request) (*job, error) {
 	pipeline, err := e.pipelineFor(request)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := warehouseOf(e.config.Adapter(pipeline.Target.Adapter)); err != nil {
+	request.Pipeline = pipeline.Name
+	j := &job{Engine: e, request: request, pipeline: pipeline, adapter: e.config.Adapter(pipeline.Target.Adapter)}
+	if j.warehouse, err = warehouseOf(j.adapter); err != nil {
 		return nil, err
 	}
-	request.Pipeline = pipeline.Name
-	return e.newJob(ctx, request)
+	replicates := pipeline.Type == project.ReplicationPipeline
+	if !replicates || request.wantsModels() {
+		if j, err = e.newJob(ctx, request); err != nil {
+			return nil, err
+		}
+	}
+	if replicates && !request.isNarrowed() {
+		j.replication, err = e.newReplication(pipeline, request)
+	}
+	return j, err
 }
 
 // execution is a job that holds the run lock and the warehouse.
@@ -50,55 +63,103 @@ type execution struct {
 	*job
 	conn   warehouse.Conn
 	result *Result
+	// schemas holds the folded names of the schemas of each catalog that has been listed.
+	schemas map[string]map[string]bool
 }
 
 func (j *job) newResult(start time.Time, planID string) *Result {
 	return &Result{
 		RunID: history.NewID(start), PlanID: planID, StartedAt: start, Parallel: j.request.Parallel,
-		Pipeline: j.workspace.Pipeline.Name, PipelineType: j.workspace.Pipeline.Type,
+		Pipeline: j.pipeline.Name, PipelineType: j.pipeline.Type, Filter: j.request.Filter, IdempotencyKey: j.request.IdempotencyKey,
 	}
 }
 
 func (j *job) execute(ctx context.Context, planID string) (*Result, error) {
-	if err := j.workspace.Adapter.Ready(); err != nil {
+	if err := j.adapter.Ready(); err != nil {
 		return nil, err
 	}
 	j.warnOfIdleSettings()
-	if err := j.workspace.SchemaFileErr; err != nil {
-		j.warn("%v", err)
+	if j.workspace != nil && j.workspace.SchemaFileErr != nil {
+		j.warn("%v", j.workspace.SchemaFileErr)
 	}
-	start, state := time.Now(), j.options.Project.State.State
-	x := &execution{job: j, result: j.newResult(start, planID)}
-	release, err := store.Lock(ctx, state, "rocky run "+x.result.RunID)
-	if err != nil {
+	x := &execution{job: j, result: j.newResult(time.Now(), planID), schemas: map[string]map[string]bool{}}
+	if err := x.once(func() error { return x.underLock(ctx) }); err != nil {
 		return nil, err
-	}
-	defer release()
-	if err := history.Prepare(state); err != nil {
-		return nil, err
-	}
-	audit := history.Observe(ctx, j.config.Dir, j.options.Principal, j.options.PrincipalID)
-	if err := x.runStages(ctx); err != nil && ctx.Err() == nil {
-		return nil, err
-	}
-	x.conclude()
-	if err := history.Record(state, x.record(audit)); err != nil {
-		j.warn("the run is missing from the history: %v", err)
 	}
 	return x.result, nil
 }
 
+// once runs unless the request's idempotency key has been used, or is in use.
+func (x *execution) once(run func() error) error {
+	key, rules := x.request.IdempotencyKey, x.config.State.Idempotency
+	if key == "" {
+		return run()
+	}
+	holder, err := x.ledger().Claim(key, x.result.RunID, rules)
+	if holder != nil {
+		x.result.SkippedBy, x.result.InFlight = holder.RunID, !holder.Finished
+	}
+	if holder != nil || err != nil {
+		return err
+	}
+	boundary.Pass("key claimed")
+	err = run()
+	usedUp := err == nil && !x.result.Interrupted && (rules.DedupOn == "any" || x.result.Status() == StatusSuccess)
+	if err := x.ledger().Release(key, x.result.RunID, usedUp); err != nil {
+		x.warn("the idempotency key was not settled: %v", err)
+	}
+	return err
+}
+
+func (x *execution) underLock(ctx context.Context) error {
+	state := x.options.Project.State.State
+	release, err := store.Lock(ctx, state, "rocky run "+x.result.RunID)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if err := history.Prepare(state); err != nil {
+		return err
+	}
+	audit := history.Observe(ctx, x.config.Dir, x.options.Principal, x.options.PrincipalID)
+	if err := x.runStages(ctx); err != nil && ctx.Err() == nil {
+		return err
+	}
+	x.conclude(ctx.Err() != nil)
+	if err := history.Record(state, x.record(audit)); err != nil {
+		x.warn("the run is missing from the history: %v", err)
+		return nil
+	}
+	boundary.Pass("run recorded")
+	if err := x.closeCheckpoint(); err != nil {
+		x.warn("the run's checkpoint was not closed: %v", err)
+	}
+	x.sweepAfterRun()
+	return nil
+}
+
+type stage func(context.Context) error
+
 func (x *execution) runStages(ctx context.Context) (err error) {
-	if x.conn, err = x.connect(ctx, x.workspace.Adapter, warehouse.ReadWrite); err != nil {
+	var stages []stage
+	if x.replication != nil {
+		// These refuse a run before the warehouse is opened for writing.
+		if err := x.discoverTables(ctx); err != nil {
+			return err
+		}
+		if err := cmp.Or(x.verifySources(), x.resume()); err != nil {
+			return err
+		}
+		stages = x.replicationStages()
+	}
+	if x.workspace != nil {
+		stages = append(stages, x.describeSources, x.assess, x.holdBackReaders, x.prepareTargets, x.build)
+	}
+	if x.conn, err = x.connect(ctx, x.adapter, warehouse.ReadWrite); err != nil {
 		return err
 	}
 	defer x.disconnect(x.conn)
-	for _, stage := range []func(context.Context) error{
-		x.describeSources,
-		x.assess,
-		x.prepareTargets,
-		x.build,
-	} {
+	for _, stage := range stages {
 		if err := stage(ctx); err != nil {
 			return err
 		}
@@ -106,16 +167,24 @@ func (x *execution) runStages(ctx context.Context) (err error) {
 	return nil
 }
 
-// conclude lists the selected models in the result, and any other whose
-// failure held them back.
-func (x *execution) conclude() {
-	x.result.Duration = time.Since(x.result.StartedAt)
+// conclude lists the tables and the selected models in the result, and any
+// other model whose failure held them back.
+func (x *execution) conclude(cancelled bool) {
+	r := x.result
+	r.Duration = time.Since(r.StartedAt)
 	for _, s := range x.steps {
 		if s.selected || s.result.Outcome == Failed {
-			x.result.Models = append(x.result.Models, s.result)
-			x.result.Interrupted = x.result.Interrupted || s.result.Outcome == NotStarted || s.result.Outcome == Interrupted
+			r.Models = append(r.Models, s.result)
 		}
 	}
+	if x.replication != nil {
+		for _, c := range x.replication.copies {
+			r.Tables = append(r.Tables, c.result)
+		}
+		// Its checks may have been cut short, though every table is copied.
+		r.Excluded, r.OverrideWarnings, r.Interrupted = x.replication.excluded, x.replication.overrides, cancelled
+	}
+	r.Interrupted = r.Interrupted || r.Count(NotStarted)+r.Count(Interrupted) > 0
 }
 
 var recordedAs = map[Outcome]string{Built: history.Succeeded, Failed: history.Failed, Interrupted: history.Interrupted}
@@ -125,11 +194,11 @@ func (x *execution) record(audit history.Audit) *history.Run {
 	run := &history.Run{
 		ID: r.RunID, StartedAt: r.StartedAt.UTC(), DurationMS: r.Duration.Milliseconds(), Status: string(r.Status()),
 		Trigger: "Manual", Pipeline: r.Pipeline, PlanID: r.PlanID, Interrupted: r.Interrupted, Audit: audit,
+		Filter: r.Filter, ResumedFrom: r.ResumedFrom, IdempotencyKey: r.IdempotencyKey,
 	}
-	for _, s := range x.steps {
-		m := s.result
+	add := func(m ModelResult, recipe string) {
 		if recordedAs[m.Outcome] == "" {
-			continue
+			return
 		}
 		entry := history.Execution{
 			Model: m.Name, Catalog: m.Target.Catalog, Schema: m.Target.Schema, Table: m.Target.Table,
@@ -137,9 +206,15 @@ func (x *execution) record(audit history.Audit) *history.Run {
 			DurationMS: m.Duration.Milliseconds(), Rows: m.Rows, SQLHash: m.SQLHash,
 		}
 		if !m.StartedAt.IsZero() {
-			entry.StartedAt, entry.RecipeHash, entry.HashScheme = m.StartedAt.UTC(), recipeHash(s), recipeScheme
+			entry.StartedAt, entry.RecipeHash, entry.HashScheme = m.StartedAt.UTC(), recipe, recipeScheme
 		}
 		run.Models = append(run.Models, entry)
+	}
+	for _, t := range r.Tables {
+		add(t.ModelResult, digest(t.Strategy, t.Target.String(), t.SQLHash))
+	}
+	for _, s := range x.steps {
+		add(s.result, recipeHash(s))
 	}
 	return run
 }

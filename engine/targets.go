@@ -2,11 +2,10 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 
 	"rockygo/engine/internal/warehouse"
+	"rockygo/internal/boundary"
 	"rockygo/internal/project"
 )
 
@@ -48,12 +47,8 @@ func (x *execution) stepsBySchema() [][]*step {
 
 // openSchema returns the kind of each relation in a schema, by folded name.
 func (x *execution) openSchema(ctx context.Context, schema warehouse.Schema) (map[string]warehouse.Kind, error) {
-	schemas, err := x.conn.Schemas(ctx, schema.Catalog)
-	if err != nil {
+	if existed, err := x.ensureSchema(ctx, schema); !existed {
 		return nil, err
-	}
-	if !slices.ContainsFunc(schemas, func(name string) bool { return x.conn.Fold(name) == x.conn.Fold(schema.Name) }) {
-		return nil, x.createSchema(ctx, schema)
 	}
 	relations, err := x.conn.Relations(ctx, schema)
 	kinds := make(map[string]warehouse.Kind, len(relations))
@@ -63,16 +58,40 @@ func (x *execution) openSchema(ctx context.Context, schema warehouse.Schema) (ma
 	return kinds, err
 }
 
+// ensureSchema creates a schema that is missing, if the pipeline may.
+func (x *execution) ensureSchema(ctx context.Context, schema warehouse.Schema) (existed bool, _ error) {
+	if x.schemas[schema.Catalog] == nil {
+		names, err := x.conn.Schemas(ctx, schema.Catalog)
+		if err != nil {
+			return false, err
+		}
+		x.schemas[schema.Catalog] = map[string]bool{}
+		for _, name := range names {
+			x.schemas[schema.Catalog][x.conn.Fold(name)] = true
+		}
+	}
+	known := x.schemas[schema.Catalog]
+	if known[x.conn.Fold(schema.Name)] {
+		return true, nil
+	}
+	err := x.createSchema(ctx, schema)
+	// Another spelling of the catalog has a list of its own, which is now out of date.
+	clear(x.schemas)
+	x.schemas[schema.Catalog], known[x.conn.Fold(schema.Name)] = known, err == nil
+	return false, err
+}
+
 func (x *execution) createSchema(ctx context.Context, schema warehouse.Schema) error {
-	if !createsSchemas(x.workspace.Pipeline) {
+	if !createsSchemas(x.pipeline) {
 		return warehouse.NotFound(fmt.Errorf(
 			"schema %s does not exist; create it, or set auto_create_schemas = true under [pipeline.%s.target.governance]",
-			schema, x.workspace.Pipeline.Name))
+			schema, x.pipeline.Name))
 	}
 	if _, err := x.conn.Write(ctx, x.warehouse.CreateSchema(schema)); err != nil {
 		return fmt.Errorf("cannot create schema %s: %w", schema, err)
 	}
 	x.result.SchemasCreated++
+	boundary.Pass("schema created")
 	return nil
 }
 
@@ -82,9 +101,5 @@ func createsSchemas(pipeline *project.Pipeline) bool {
 
 // reject fails a step for a reason that lies in the warehouse.
 func (x *execution) reject(s *step, err error) {
-	kind := queryRejected
-	if errors.Is(err, warehouse.ErrNotFound) {
-		kind = notFound
-	}
-	s.fail(kind, x.redact(err.Error()))
+	s.fail(failureKind(err), x.redact(err.Error()))
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -33,10 +34,14 @@ func newDiscoverCommand(g *globals) *cobra.Command {
 				return err
 			}
 			if g.JSON() {
-				return g.PrintJSON(discoverJSON(found))
+				err = g.PrintJSON(discoverJSON(found))
+			} else {
+				g.printDiscovery(found, request.WithSchemas)
 			}
-			g.printDiscovery(found, request.WithSchemas)
-			return nil
+			if err == nil && found.Refused {
+				err = errors.New("an external object is onboarded under several schemas, and on_collision is error")
+			}
+			return err
 		},
 	}
 	pipelineFlag(cmd, &request.Pipeline)
@@ -51,6 +56,11 @@ type discoverOutput struct {
 	SchemasCached   int            `json:"schemas_cached"`
 	TablesDescribed []string       `json:"tables_described,omitempty"`
 	SchemaFile      string         `json:"schema_file,omitempty"`
+
+	Excluded   []engine.ExcludedTable      `json:"excluded_tables,omitempty"`
+	NewSources []string                    `json:"new_sources,omitempty"`
+	Collisions []engine.Collision          `json:"collision_candidates,omitempty"`
+	Checks     map[string]map[string]int64 `json:"checks,omitempty"`
 }
 
 type sourceOutput struct {
@@ -66,10 +76,15 @@ type sourceTable struct {
 }
 
 func discoverJSON(found *engine.Discovery) discoverOutput {
-	return discoverOutput{
+	out := discoverOutput{
 		header: headerOf("discover"), Sources: each(found.Sources, sourceJSON),
 		SchemasCached: found.Cached, TablesDescribed: each(found.Described, describedName), SchemaFile: found.Exported,
+		Excluded: found.Excluded, NewSources: found.NewSources, Collisions: found.Collisions,
 	}
+	if found.FreshnessSeconds != nil {
+		out.Checks = map[string]map[string]int64{"freshness": {"threshold_seconds": *found.FreshnessSeconds}}
+	}
+	return out
 }
 
 func sourceJSON(source engine.Source) sourceOutput {
@@ -98,6 +113,12 @@ func (g *globals) printDiscovery(found *engine.Discovery, withSchemas bool) {
 		}))
 		fmt.Fprintln(g.Stdout)
 	}
+	for _, schema := range found.NewSources {
+		fmt.Fprintf(g.Stdout, "New source: %s\n", visible(schema))
+	}
+	for _, collision := range found.Collisions {
+		fmt.Fprintln(g.Stdout, visible(collision.ExternalID+" is onboarded more than once: "+strings.Join(collision.Schemas, ", ")))
+	}
 	if withSchemas {
 		fmt.Fprintf(g.Stdout, "Cached the columns of %s.\n", counted(found.Cached, "table"))
 	} else {
@@ -113,5 +134,5 @@ func sourceRow(source engine.Source) []string {
 	for _, c := range source.Components {
 		values = append(values, c.Values...)
 	}
-	return []string{source.ID, strings.Join(values, " / "), strconv.Itoa(len(source.Tables))}
+	return []string{visible(source.ID), visible(strings.Join(values, " / ")), strconv.Itoa(len(source.Tables))}
 }

@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -44,11 +46,31 @@ func modelFlags(cmd *cobra.Command, request *engine.Request) {
 func selectionFlags(cmd *cobra.Command, request *engine.Request) {
 	pipelineFlag(cmd, &request.Pipeline)
 	modelFlags(cmd, request)
-	cmd.Flags().BoolVar(&request.All, "all", false, "every model of the pipeline")
+	cmd.Flags().BoolVar(&request.All, "all", false, "every model of the pipeline, after its tables if it copies any")
+	replicationFlags(cmd, request)
 	cmd.Flags().Var((*count)(&request.Parallel), "parallel", "build up to this many models at once")
 	for _, narrower := range []string{"model", "select", "exclude"} {
 		cmd.MarkFlagsMutuallyExclusive("all", narrower)
 	}
+}
+
+func replicationFlags(cmd *cobra.Command, request *engine.Request) {
+	flags := cmd.Flags()
+	flags.Var(nonEmpty(&request.Filter, "KEY=VALUE"), "filter", "copy only the sources with this component, or this id or table")
+	flags.Var(nonEmpty(&request.Resume, "RUN_ID"), "resume", "pass over the tables that this run copied")
+	flags.BoolVar(&request.ResumeLatest, "resume-latest", false, "resume the last run of this pipeline and filter")
+	flags.Var(nonEmpty(&request.IdempotencyKey, "KEY"), "idempotency-key", "do nothing if a run with this key has succeeded or is under way (default: $ROCKY_IDEMPOTENCY_KEY)")
+	cmd.MarkFlagsMutuallyExclusive("resume", "resume-latest", "idempotency-key")
+	for _, narrower := range []string{"select", "exclude"} {
+		cmd.MarkFlagsMutuallyExclusive("filter", narrower)
+		cmd.MarkFlagsMutuallyExclusive("resume", "resume-latest", narrower)
+	}
+}
+
+// withAmbientKey gives a request the environment's idempotency key, unless it has its own.
+func withAmbientKey(request engine.Request) engine.Request {
+	request.IdempotencyKey = cmp.Or(request.IdempotencyKey, os.Getenv("ROCKY_IDEMPOTENCY_KEY"))
+	return request
 }
 
 func varFlag(cmd *cobra.Command, request *engine.Request) {

@@ -16,13 +16,13 @@ func newPlanCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan",
 		Short: "Check a run and store it for apply",
-		Long:  "Check a run without connecting to the warehouse, and store it under .rocky/plans for rocky apply.",
+		Long:  "Check a run, and store it under .rocky/plans for rocky apply. The warehouse is only read, and only to discover tables.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			e, err := g.engine(configRequired, nil)
 			if err != nil {
 				return err
 			}
-			plan, err := e.Plan(cmd.Context(), request)
+			plan, err := e.Plan(cmd.Context(), withAmbientKey(request))
 			if err != nil {
 				return g.explainRefusal(err, "no plan was written")
 			}
@@ -63,7 +63,7 @@ type skippedModel struct {
 
 func planJSON(plan *engine.Plan) planOutput {
 	return planOutput{
-		header: headerOf("plan"), PlanID: plan.ID, PlanKind: plan.Kind, CreatedAt: plan.CreatedAt,
+		header: headerOf("plan"), PlanID: plan.ID, PlanKind: plan.Kind, CreatedAt: plan.CreatedAt, Filter: plan.Filter,
 		Models: append([]string{}, slices.Concat(plan.Layers...)...), ExecutionLayers: plan.Layers,
 		Statements: each(plan.Statements, func(s engine.Statement) plannedStatement {
 			return plannedStatement{s.Purpose, s.Target, s.SQL, s.Note}
@@ -73,14 +73,27 @@ func planJSON(plan *engine.Plan) planOutput {
 }
 
 func (g *globals) printPlan(plan *engine.Plan) {
-	fmt.Fprintf(g.Stdout, "The plan builds %s:\n", counted(len(slices.Concat(plan.Layers...)), "model"))
+	if plan.Copies {
+		fmt.Fprintf(g.Stdout, "The plan copies %s.\n", counted(plan.Tables, "table"))
+	}
+	if !plan.Copies || len(plan.Layers) > 0 {
+		fmt.Fprintf(g.Stdout, "The plan builds %s:\n", counted(len(slices.Concat(plan.Layers...)), "model"))
+	}
 	for i, layer := range plan.Layers {
 		fmt.Fprintf(g.Stdout, "  %d. %s\n", i+1, strings.Join(layer, ", "))
 	}
 	for _, skipped := range plan.Skipped {
-		fmt.Fprintf(g.Stdout, "It skips %s: %s.\n", skipped.Model, skipped.Reason)
+		fmt.Fprintf(g.Stdout, "It skips %s: %s.\n", visible(skipped.Model), visible(skipped.Reason))
 	}
-	if len(plan.Statements) > 0 {
+	for i := 0; i < len(plan.Statements) && plan.Copies; i++ {
+		s := plan.Statements[i]
+		fmt.Fprintf(g.Stdout, "\n-- %s %s\n", s.Purpose, visible(s.Target))
+		if s.Note != "" {
+			fmt.Fprintf(g.Stdout, "-- NOTE: %s\n", visible(s.Note))
+		}
+		fmt.Fprintln(g.Stdout, strings.Join(each(strings.Split(s.SQL, "\n"), visible), "\n")+";")
+	}
+	if len(plan.Statements) > 0 && !plan.Copies {
 		fmt.Fprintf(g.Stdout, "\n%s", scriptText(plan.Statements))
 	}
 	fmt.Fprintf(g.Stdout, "\nplan_id: %s\nCarry it out with: rocky apply %[1]s\n", plan.ID)

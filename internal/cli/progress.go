@@ -47,6 +47,10 @@ func (d *progressDisplay) update(state engine.Progress) {
 	switch {
 	case state.Over:
 		d.show(nil)
+		if d.timer != nil {
+			d.timer.Stop()
+		}
+		d.timer = nil // models may follow the tables
 	case d.timer == nil:
 		d.began, d.timer = time.Now(), time.AfterFunc(redrawEvery, d.redraw)
 	}
@@ -55,7 +59,7 @@ func (d *progressDisplay) update(state engine.Progress) {
 func (d *progressDisplay) redraw() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if !d.state.Over {
+	if !d.state.Over && d.timer != nil {
 		d.show(d.frame())
 		d.timer.Reset(redrawEvery)
 	}
@@ -66,12 +70,15 @@ func (d *progressDisplay) frame() []string {
 	filled := barWidth * (p.Built + p.Failed) / max(p.Total, 1)
 	bar := d.colours.paint(green, strings.Repeat("#", filled)) + d.colours.paint(faint, strings.Repeat("-", barWidth-filled))
 	status := fmt.Sprintf("[%s] %d/%d built", bar, p.Built, p.Total)
+	if p.Copying {
+		status = fmt.Sprintf("[%s] %d/%d copied", bar, p.Built, p.Total)
+	}
 	if p.Failed > 0 {
 		status += ", " + d.colours.paint(red, fmt.Sprintf("%d failed", p.Failed))
 	}
 	lines := []string{status + "  " + d.colours.paint(faint, brief(time.Since(d.began)))}
 	for _, m := range p.Running[:min(len(p.Running), runningShown)] {
-		lines = append(lines, "  "+m.Name+"  "+d.colours.paint(faint, brief(time.Since(m.Since))))
+		lines = append(lines, "  "+visible(m.Name)+"  "+d.colours.paint(faint, brief(time.Since(m.Since))))
 	}
 	if more := len(p.Running) - runningShown; more > 0 {
 		lines = append(lines, fmt.Sprintf("  and %d more", more))

@@ -42,6 +42,8 @@ func commands(g *globals) []*cobra.Command {
 		newPlanCommand(g),
 		newApplyCommand(g),
 		newHistoryCommand(g),
+		newStateCommand(g),
+		newDoctorCommand(g),
 		newLSPCommand(g),
 	}
 }

@@ -12,17 +12,18 @@ func newRunCommand(g *globals) *cobra.Command {
 	request := engine.Request{Parallel: 4}
 	cmd := &cobra.Command{
 		Use:   "run",
-		Short: "Build models in the warehouse",
-		Long: "Build models in the warehouse, each as soon as its inputs are built.\n" +
-			"A model that fails keeps its old table and holds back only the models that read it.",
+		Short: "Copy tables or build models in the warehouse",
+		Long: "Copy a replication pipeline's tables, or build models, each as soon as its inputs are built.\n" +
+			"A table or model that fails keeps its old rows and holds back only the models that read it.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return g.build(cmd, func(ctx context.Context, e *engine.Engine) (*engine.Result, error) {
-				return e.Run(ctx, request)
+				return e.Run(ctx, withAmbientKey(request))
 			})
 		},
 	}
 	selectionFlags(cmd, &request)
 	varFlag(cmd, &request)
+	cmd.Flags().BoolVar(&request.NoPrune, "no-prune", false, "copy unchanged tables too, despite prune_unchanged")
 	cmd.Flags().Var(nonEmpty(&request.ContractsDir, "DIR"), "contracts", "the contracts directory, in place of the project's contracts/")
 	strictContractsFlag(cmd, &request.StrictContracts)
 	return cmd

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"rockygo/engine"
+	"rockygo/internal/project"
 )
 
-// runOutput is the JSON of run and apply. Its shape is shared with
-// replication, so it has sections that a run of models leaves at zero.
+// runOutput is the JSON of run and apply.
 type runOutput struct {
 	header
 	RunID            string            `json:"run_id"`
@@ -31,6 +31,10 @@ type runOutput struct {
 		Concurrency     int `json:"concurrency"`
 		TablesProcessed int `json:"tables_processed"`
 		TablesFailed    int `json:"tables_failed"`
+
+		Adaptive         bool `json:"adaptive_concurrency,omitempty"`
+		FinalConcurrency *int `json:"final_concurrency,omitempty"`
+		RateLimits       *int `json:"rate_limits_detected,omitempty"`
 	} `json:"execution"`
 	Permissions struct {
 		GrantsAdded     int `json:"grants_added"`
@@ -38,12 +42,9 @@ type runOutput struct {
 		CatalogsCreated int `json:"catalogs_created"`
 		SchemasCreated  int `json:"schemas_created"`
 	} `json:"permissions"`
-	Drift struct {
-		TablesChecked int    `json:"tables_checked"`
-		TablesDrifted int    `json:"tables_drifted"`
-		ActionsTaken  [0]any `json:"actions_taken"`
-	} `json:"drift"`
-	CheckResults [0]any `json:"check_results"`
+	IdempotencyKey string `json:"idempotency_key,omitempty"`
+	SkippedBy      string `json:"skipped_by_run_id,omitempty"`
+	tablesOutput
 }
 
 type materialization struct {
@@ -53,10 +54,13 @@ type materialization struct {
 	StartedAt  time.Time `json:"started_at"`
 	DurationMS int64     `json:"duration_ms"`
 	Metadata   struct {
-		Strategy string `json:"strategy"`
-		Target   string `json:"target_table_full_name"`
-		SQLHash  string `json:"sql_hash"`
+		Strategy  string `json:"strategy"`
+		Target    string `json:"target_table_full_name"`
+		SQLHash   string `json:"sql_hash"`
+		Watermark string `json:"watermark,omitempty"`
+		Untimed   int64  `json:"null_timestamp_rows,omitempty"`
 	} `json:"metadata"`
+	Attempts []attemptJSON `json:"attempts,omitempty"`
 }
 
 type modelError struct {
@@ -76,6 +80,7 @@ func (g *globals) printRun(r *engine.Result) error {
 	if g.JSON() {
 		return g.PrintJSON(runJSON(r))
 	}
+	g.printTables(r)
 	var rows [][]string
 	var failures []engine.Failure
 	for _, m := range r.Models {
@@ -94,15 +99,17 @@ func (g *globals) printRun(r *engine.Result) error {
 }
 
 func runJSON(r *engine.Result) runOutput {
-	built, failed := r.Count(engine.Built), r.Count(engine.Failed)
+	built, failed := r.Count(engine.Built)+r.CountTables(engine.Built), r.Count(engine.Failed)+r.CountTables(engine.Failed)
 	out := runOutput{
 		header: headerOf("run"), RunID: r.RunID, PlanID: r.PlanID, Pipeline: r.Pipeline, PipelineType: r.PipelineType,
 		Status: r.Status(), Interrupted: r.Interrupted, DurationMS: r.Duration.Milliseconds(),
-		TablesCopied: built, TablesFailed: failed, TablesSkipped: len(r.Models) - built - failed,
+		TablesCopied: built, TablesFailed: failed, TablesSkipped: len(r.Models) + len(r.Tables) - built - failed,
+		Filter: r.Filter, IdempotencyKey: r.IdempotencyKey, SkippedBy: r.SkippedBy,
 		Materializations: []materialization{}, Errors: []modelError{}, Contained: []containedModel{},
 	}
 	out.Execution.Concurrency, out.Execution.TablesProcessed, out.Execution.TablesFailed = r.Parallel, built+failed, failed
 	out.Permissions.SchemasCreated = r.SchemasCreated
+	out.addTables(r)
 	for _, m := range r.Models {
 		switch m.Outcome {
 		case engine.Built:
@@ -138,6 +145,9 @@ var outcomeWords = [...]string{
 	engine.Contained:   "held back",
 	engine.Interrupted: "interrupted",
 	engine.NotStarted:  "not started",
+	engine.Cancelled:   "given up",
+	engine.Resumed:     "copied earlier",
+	engine.Unchanged:   "unchanged",
 }
 
 func modelRow(m engine.ModelResult) []string {
@@ -161,17 +171,41 @@ func rowCount(rows *int64) string {
 	return strconv.FormatInt(*rows, 10)
 }
 
-// runSummary gives "Built 7 of 10 models in 1.2s: 1 failed, 2 held back."
 func runSummary(r *engine.Result, colours palette) string {
-	if r.Status() == engine.StatusSuccess {
-		return colours.paint(green, fmt.Sprintf("Built %s in %s.", counted(len(r.Models), "model"), brief(r.Duration)))
+	colour := red
+	switch r.Status() {
+	case engine.StatusSkippedDone:
+		return "Nothing was done: " + r.SkippedBy + " has used this idempotency key."
+	case engine.StatusSkippedInFlight:
+		return "Nothing was done: " + r.SkippedBy + " is running with this idempotency key."
+	case engine.StatusSuccess:
+		colour = green
 	}
-	var others []string
-	for _, outcome := range []engine.Outcome{engine.Failed, engine.Contained, engine.Interrupted, engine.NotStarted} {
-		if n := r.Count(outcome); n > 0 {
-			others = append(others, fmt.Sprintf("%d %s", n, outcomeWords[outcome]))
+	var lines []string
+	if len(r.Tables) > 0 || r.PipelineType == project.ReplicationPipeline && len(r.Models) == 0 {
+		lines = append(lines, tablesSummary(r))
+	}
+	if lines == nil || len(r.Models) > 0 {
+		lines = append(lines, modelsSummary(r))
+	}
+	return colours.paint(colour, strings.Join(lines, "\n"))
+}
+
+// modelsSummary gives "Built 7 of 10 models in 1.2s: 1 failed, 2 held back."
+func modelsSummary(r *engine.Result) string {
+	others := shortfalls(r.Count)
+	if others == nil {
+		return fmt.Sprintf("Built %s in %s.", counted(len(r.Models), "model"), brief(r.Duration))
+	}
+	return fmt.Sprintf("Built %d of %s in %s: %s.", r.Count(engine.Built), counted(len(r.Models), "model"), brief(r.Duration), strings.Join(others, ", "))
+}
+
+// shortfalls counts what was not built, by the reason.
+func shortfalls(count func(engine.Outcome) int) (phrases []string) {
+	for _, outcome := range []engine.Outcome{engine.Failed, engine.Contained, engine.Cancelled, engine.Interrupted, engine.NotStarted, engine.Resumed, engine.Unchanged} {
+		if n := count(outcome); n > 0 {
+			phrases = append(phrases, fmt.Sprintf("%d %s", n, outcomeWords[outcome]))
 		}
 	}
-	return colours.paint(red, fmt.Sprintf("Built %d of %s in %s: %s.",
-		r.Count(engine.Built), counted(len(r.Models), "model"), brief(r.Duration), strings.Join(others, ", ")))
+	return phrases
 }

@@ -4,6 +4,7 @@ package discovery
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -18,6 +19,8 @@ type Source struct {
 	Schema     string
 	Components []Component // in the pattern's order
 	Tables     []string
+	// ExternalID is what the source syncs from, if its adapter can tell.
+	ExternalID string
 }
 
 // Component is one named part of a source schema's name.
@@ -33,23 +36,50 @@ func InWarehouse(ctx context.Context, conn warehouse.Conn, adapterType string, f
 	if err != nil {
 		return nil, err
 	}
-	var sources []Source
-	for _, schema := range schemas {
-		components, fits := match(from.SchemaPattern, schema)
-		if !fits {
-			continue
-		}
-		relations, err := conn.Relations(ctx, warehouse.Schema{Catalog: from.Catalog, Name: schema})
-		if err != nil {
-			return nil, err
-		}
-		source := Source{ID: schema, Type: adapterType, Schema: schema, Components: components}
-		for _, relation := range relations {
-			source.Tables = append(source.Tables, relation.Name.Table)
-		}
-		sources = append(sources, source)
+	relations, err := conn.Relations(ctx, warehouse.Schema{Catalog: from.Catalog})
+	if err != nil {
+		return nil, err
 	}
-	return sources, nil
+	tables := map[string][]string{}
+	for _, relation := range relations {
+		tables[relation.Name.Schema] = append(tables[relation.Name.Schema], relation.Name.Table)
+	}
+	listed := make([]project.ManualSchema, len(schemas))
+	for i, schema := range schemas {
+		listed[i] = project.ManualSchema{Name: schema, Tables: tables[schema]}
+	}
+	return Listed(listed, adapterType, from.SchemaPattern), nil
+}
+
+// Listed returns those of some schemas that fit a pattern, sorted.
+func Listed(schemas []project.ManualSchema, adapterType string, pattern project.SchemaPattern) (sources []Source) {
+	for _, schema := range schemas {
+		if components, fits := match(pattern, schema.Name); fits {
+			sources = append(sources, Source{ID: schema.Name, Type: adapterType, Schema: schema.Name, Components: components, Tables: schema.Tables})
+		}
+	}
+	slices.SortFunc(sources, func(a, b Source) int { return strings.Compare(a.Schema, b.Schema) })
+	return sources
+}
+
+// Collision is one external object that several sources sync from.
+type Collision struct {
+	ExternalID string   `json:"external_object_id"`
+	Schemas    []string `json:"sources"`
+}
+
+// Collisions finds the external objects that have been onboarded twice.
+func Collisions(sources []Source) (found []Collision) {
+	schemas := map[string][]string{}
+	for _, source := range sources {
+		schemas[source.ExternalID] = append(schemas[source.ExternalID], source.Schema)
+	}
+	for _, id := range slices.Sorted(maps.Keys(schemas)) {
+		if id != "" && len(schemas[id]) > 1 {
+			found = append(found, Collision{id, schemas[id]})
+		}
+	}
+	return found
 }
 
 // TablesOf names every table of the sources, which lie in that catalog.

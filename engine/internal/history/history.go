@@ -20,16 +20,19 @@ const bucket = "runs"
 
 // Run is the record of one run.
 type Run struct {
-	ID          string      `json:"run_id"`
-	StartedAt   time.Time   `json:"started_at"`
-	DurationMS  int64       `json:"duration_ms"`
-	Status      string      `json:"status"` // Success, PartialFailure or Failure
-	Trigger     string      `json:"trigger"`
-	Pipeline    string      `json:"pipeline"`
-	PlanID      string      `json:"plan_id,omitempty"`
-	Interrupted bool        `json:"interrupted,omitempty"`
-	Audit       Audit       `json:"audit"`
-	Models      []Execution `json:"models"`
+	ID             string      `json:"run_id"`
+	StartedAt      time.Time   `json:"started_at"`
+	DurationMS     int64       `json:"duration_ms"`
+	Status         string      `json:"status"` // Success, PartialFailure or Failure
+	Trigger        string      `json:"trigger"`
+	Pipeline       string      `json:"pipeline"`
+	PlanID         string      `json:"plan_id,omitempty"`
+	Interrupted    bool        `json:"interrupted,omitempty"`
+	Filter         string      `json:"filter,omitempty"`
+	ResumedFrom    string      `json:"resumed_from,omitempty"`
+	IdempotencyKey string      `json:"idempotency_key,omitempty"`
+	Audit          Audit       `json:"audit"`
+	Models         []Execution `json:"models"`
 }
 
 // Audit says who made a run, where and with what.
@@ -86,8 +89,34 @@ func Record(path string, run *Run) error {
 	if err != nil {
 		return err
 	}
-	key := run.StartedAt.UTC().Format("2006-01-02T15:04:05.000000000Z ") + run.ID
+	key := keyAt(run.StartedAt) + run.ID
 	return store.Update(path, func(tx *store.Tx) error { return tx.Put(bucket, key, value) })
+}
+
+func keyAt(start time.Time) string { return start.UTC().Format("2006-01-02T15:04:05.000000000Z ") }
+
+// Sweep deletes the runs that started before a time, but for the newest few.
+func Sweep(path string, before time.Time, spared int, dryRun bool) (deleted, kept int, err error) {
+	var old []string
+	err = store.View(path, func(tx *store.Tx) error {
+		return tx.ForEach(bucket, "", store.Backwards, func(key string, _ []byte) error {
+			if kept >= spared && key < keyAt(before) {
+				old = append(old, key)
+			} else {
+				kept++
+			}
+			return nil
+		})
+	})
+	if err != nil || dryRun || old == nil {
+		return len(old), kept, err
+	}
+	return len(old), kept, store.Update(path, func(tx *store.Tx) (err error) {
+		for i := 0; i < len(old) && err == nil; i++ {
+			err = tx.Delete(bucket, old[i])
+		}
+		return err
+	})
 }
 
 // Walk visits the runs that started at or after since, newest first, for as

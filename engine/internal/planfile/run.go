@@ -4,11 +4,16 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
+	"strings"
 )
 
-// KindRun is the kind of a plan whose payload is a Run.
-const KindRun = "run"
+// The kinds of plan whose payload is a Run. That of a replication plan is held to its Sources.
+const (
+	KindRun         = "run"
+	KindReplication = "replication"
+)
 
 // Run holds the settings of a run, and no SQL: apply compiles again.
 //
@@ -23,6 +28,20 @@ type Run struct {
 	Models          []string      `json:"models"`
 	ExecutionLayers [][]string    `json:"execution_layers"`
 	Fingerprints    *Fingerprints `json:"policy_capabilities"`
+
+	Filter         string `json:"filter,omitempty"`
+	Resume         string `json:"resume,omitempty"`
+	ResumeLatest   bool   `json:"resume_latest,omitempty"`
+	IdempotencyKey string `json:"idempotency_key,omitempty"`
+	// Sources is all that discovery found, whatever the filter. It is nil if the run copies no tables.
+	Sources []Source `json:"source_state_snapshot,omitzero"`
+}
+
+// Source is a discovered schema and its tables.
+type Source struct {
+	ID     string   `json:"id"`
+	Schema string   `json:"schema"`
+	Tables []string `json:"tables"`
 }
 
 // Fingerprints record what a plan was made from, as hex digests. They hold
@@ -38,22 +57,24 @@ type Fingerprints struct {
 // Run decodes the payload of a run plan. It refuses a plan that asks for
 // something unknown: to pass over "shadow": true would write to production.
 func (f *File) Run() (*Run, error) {
-	if f.Kind != KindRun {
+	if f.Kind != KindRun && f.Kind != KindReplication {
 		return nil, fmt.Errorf("a plan of kind %q is not supported by this release", f.Kind)
 	}
 	var run Run
-	var written, known map[string]json.RawMessage
+	var written map[string]json.RawMessage
 	if err := json.Unmarshal(f.Payload, &run); err != nil {
 		return nil, fmt.Errorf("plan %s has a malformed payload: %w", f.ID, err)
 	}
 	if err := json.Unmarshal(f.Payload, &written); err != nil {
 		return nil, err
 	}
-	if err := json.Unmarshal(encode(Run{}, ""), &known); err != nil {
-		return nil, err
+	known := map[string]bool{}
+	for field := range reflect.TypeFor[Run]().Fields() {
+		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		known[key] = true
 	}
 	for _, key := range slices.Sorted(maps.Keys(written)) {
-		if known[key] == nil && !slices.Contains(unset, string(written[key])) {
+		if !known[key] && !slices.Contains(unset, string(written[key])) {
 			return nil, fmt.Errorf("the plan sets %q, which is not supported by this release", key)
 		}
 	}

@@ -1,0 +1,105 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"rockygo/engine/internal/checks"
+	"rockygo/engine/internal/warehouse"
+	"rockygo/internal/boundary"
+	"rockygo/internal/project"
+)
+
+func hasChecks(c *project.Checks) bool {
+	return c.RowCount.Enabled || c.ColumnMatch.Enabled || c.Freshness != nil || c.NullRate != nil ||
+		len(c.Custom)+len(c.Assertions) > 0 || c.CrossSourceOverlap != nil
+}
+
+// checkTables runs the pipeline's checks on every table that has been copied, by this run or the one that it resumes.
+func (x *execution) checkTables(ctx context.Context) error {
+	settings := &x.pipeline.Checks
+	copies := x.replication.copiesWhere(func(c *tableCopy) bool { return c.result.Outcome == Built || c.result.Outcome == Resumed })
+	if x.result.FailOnCheck = settings.FailOnError; !hasChecks(settings) || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	// A table that cannot be described fails the checks that need its columns.
+	if err := describeTables(ctx, x.copier(x.conn, ""), copies); err != nil && ctx.Err() == nil {
+		x.warn("%v", err)
+	}
+	tables := make([]*checks.Table, len(copies))
+	for i, c := range copies {
+		tables[i] = &checks.Table{
+			Source: c.Source, Target: c.Target, SourceColumns: c.found.Source.Columns, TargetColumns: c.found.Target.Columns,
+			Timestamp: c.Timestamp, Family: c.From.Type + "." + c.Source.Table,
+		}
+		for _, column := range c.Computed {
+			tables[i].Added = append(tables[i].Added, column.Name)
+		}
+	}
+	checker := &checks.Checker{
+		Spell: x.warehouse, Conn: x.conn, Settings: settings, Now: time.Now(), IsTarget: x.replication.targets(),
+		Warn: func(message string) { x.warn("%s", message) },
+	}
+	if err := checker.Run(ctx, tables); err != nil {
+		return err
+	}
+	boundary.Pass("checked")
+	for i, c := range copies {
+		c.result.Checks, c.result.Quarantine = tables[i].Results, tables[i].Quarantine
+		x.redactChecks(&c.result)
+	}
+	x.findAnomalies(tables)
+	return nil
+}
+
+// targets returns a test for whether a table is one that the pipeline copies to.
+func (r *replication) targets() func(warehouse.Name) bool {
+	all := map[string]bool{}
+	for _, t := range r.all {
+		all[strings.ToLower(t.Target.String())] = true
+	}
+	return func(name warehouse.Name) bool { return all[strings.ToLower(name.String())] }
+}
+
+func (x *execution) redactChecks(r *TableResult) {
+	hide := func(err *error) {
+		if *err != nil {
+			*err = errors.New(x.redact((*err).Error()))
+		}
+	}
+	for i := range r.Checks {
+		hide(&r.Checks[i].Err)
+		if query, ok := r.Checks[i].Figures["query"].(string); ok {
+			r.Checks[i].Figures["query"] = x.redact(query)
+		}
+	}
+	if r.Quarantine != nil {
+		hide(&r.Quarantine.Err)
+	}
+}
+
+func (x *execution) findAnomalies(tables []*checks.Table) {
+	counts := map[string]int64{}
+	for _, t := range tables {
+		if t.Rows != nil && x.pipeline.Checks.RowCount.Enabled {
+			counts[t.Target.String()] = *t.Rows
+		}
+	}
+	if len(counts) == 0 {
+		return
+	}
+	earlier, err := x.ledger().AddRowCounts(counts)
+	if err != nil {
+		x.warn("row counts were not compared with earlier ones: %v", err)
+		return
+	}
+	for _, table := range slices.Sorted(maps.Keys(counts)) {
+		if anomaly := checks.FindAnomaly(table, counts[table], earlier[table], x.pipeline.Checks.AnomalyThresholdPct); anomaly != nil {
+			x.result.Anomalies = append(x.result.Anomalies, *anomaly)
+		}
+	}
+}

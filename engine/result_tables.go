@@ -1,0 +1,80 @@
+package engine
+
+import (
+	"slices"
+	"time"
+
+	"rockygo/engine/internal/checks"
+)
+
+// TableResult is one source table's part in a run. Its Name is the table's own.
+type TableResult struct {
+	ModelResult
+	// AssetKey is the source's type, its components and the table's name.
+	AssetKey []string
+	// Watermark is the target's newest timestamp after an incremental copy, or "".
+	Watermark string
+	// Untimed counts the source's rows that were left behind for having no timestamp.
+	Untimed int64
+	// Compared is true if there was a target to look for drift in.
+	Compared   bool
+	Drift      []DriftAction
+	Attempts   []Attempt
+	Checks     []CheckResult
+	Quarantine *Quarantined
+}
+
+type (
+	// CheckResult is the verdict of one check on one table.
+	CheckResult = checks.Result
+	// Quarantined is what setting a table's bad rows aside did.
+	Quarantined = checks.Quarantined
+	// Anomaly is a row count that is far from a table's earlier ones.
+	Anomaly = checks.Anomaly
+)
+
+// Attempt is one try at a table. Error is "" unless it failed.
+type Attempt struct {
+	Duration time.Duration
+	Error    string
+}
+
+// DriftAction is a change that made a target follow its source's columns.
+type DriftAction struct {
+	Table  string `json:"table"`
+	Action string `json:"action"`
+	Reason string `json:"reason"`
+}
+
+// ExcludedTable is a source table that was left out on purpose.
+type ExcludedTable struct {
+	AssetKey []string `json:"asset_key"`
+	Schema   string   `json:"source_schema"`
+	Table    string   `json:"table_name"`
+	Reason   string   `json:"reason"`
+}
+
+// OverrideWarning is a table override that has no effect.
+type OverrideWarning struct {
+	Index     int     `json:"rule_index"`
+	Kind      string  `json:"kind"`
+	Message   string  `json:"message"`
+	Connector string  `json:"connector,omitempty"`
+	Table     *string `json:"table,omitempty"`
+}
+
+// failsChecks reports whether a check fails the run. A quarantine that did not happen always does.
+func (t *TableResult) failsChecks(failOnError bool) bool {
+	return t.Quarantine != nil && t.Quarantine.Err != nil ||
+		failOnError && slices.ContainsFunc(t.Checks, func(c CheckResult) bool { return !c.Passed && c.Severity == "error" })
+}
+
+// CountTables says how many tables ended in one of some ways.
+func (r *Result) CountTables(outcomes ...Outcome) (n int) {
+	for i := range r.Tables {
+		if slices.Contains(outcomes, r.Tables[i].Outcome) {
+			n++
+		}
+	}
+	return n
+}
