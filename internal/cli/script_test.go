@@ -18,7 +18,10 @@ import (
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
-		"rocky": func() { os.Exit(Main(os.Args[1:])) },
+		"rocky": func() {
+			dieAt(os.Getenv("DIE_AT"))
+			os.Exit(Main(os.Args[1:]))
+		},
 	})
 }
 
@@ -31,10 +34,13 @@ func TestMain(m *testing.M) {
 //	! json PATH                require that there is no such field
 //	jsonenv NAME PATH          set $NAME to a value in the last stdout
 //	sql FILE STATEMENTS        run SQL on a DuckDB file; rows become stdout, as a|b
+//	same FILE QUERY QUERY      require that two queries give the same rows, each as many times
 //	hold FILE                  keep a DuckDB file open, and so locked, until the script ends
 //	await FILE                 wait until a file exists
 //	signal INT|TERM            signal the one background program
 //	exited CODE                after wait, require that exit code of the signalled program
+//
+// With DIE_AT=POINT set, rocky is killed at that point of internal/boundary.
 //
 // A PATH is keys and indexes joined by dots, where * maps over an array and #
 // is its length. A VALUE is compact JSON, but a string goes without quotes.
@@ -49,6 +55,7 @@ func TestScripts(t *testing.T) {
 			"json":    scriptJSON,
 			"jsonenv": scriptJSONEnv,
 			"sql":     scriptSQL,
+			"same":    scriptSame,
 			"hold":    scriptHold,
 			"await":   scriptAwait,
 			"signal":  scriptSignal,
@@ -178,6 +185,27 @@ func scriptSQL(ts *testscript.TestScript, negated bool, args []string) {
 		fmt.Fprintln(out, strings.Join(cells(ts, rows), "|"))
 	}
 	ts.Check(rows.Err())
+}
+
+func scriptSame(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 3 {
+		ts.Fatalf("usage: same FILE QUERY QUERY")
+	}
+	db, err := sql.Open("duckdb", ts.MkAbs(args[0]))
+	ts.Check(err)
+	defer db.Close()
+	ts.Check(sameRows(db, args[1], args[2]))
+}
+
+// sameRows also refuses two empty results, which would agree for no reason.
+func sameRows(db *sql.DB, a, b string) error {
+	var rows, onlyA, onlyB int
+	err := db.QueryRow(fmt.Sprintf(`select (select count(*) from (%[1]s)),
+		(select count(*) from ((%[1]s) except all (%[2]s))), (select count(*) from ((%[2]s) except all (%[1]s)))`, a, b)).Scan(&rows, &onlyA, &onlyB)
+	if err == nil && (rows == 0 || onlyA+onlyB > 0) {
+		err = fmt.Errorf("%q has %d rows, %d of them its own, and %q has %d of its own", a, rows, onlyA, b, onlyB)
+	}
+	return err
 }
 
 func cells(ts *testscript.TestScript, rows *sql.Rows) []string {
