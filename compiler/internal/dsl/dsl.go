@@ -6,6 +6,8 @@
 package dsl
 
 import (
+	"sort"
+
 	"rockygo/compiler/internal/diag"
 	"rockygo/internal/dialect"
 	"rockygo/internal/text"
@@ -54,8 +56,9 @@ func Lower(source string, start uint32, d *dialect.Dialect) *Lowered {
 // Original maps a span of the SQL to the smallest construct of the source that gave all of it.
 func (l *Lowered) Original(span text.Span) text.Span {
 	// A place is recorded when it ends, so those inside it come before it.
-	for _, p := range l.places {
-		if p.sql.Start <= span.Start && span.End <= p.sql.End && (span.Start < p.sql.End || p.sql.End == uint32(len(l.SQL))) {
+	first := sort.Search(len(l.places), func(i int) bool { return l.places[i].sql.End >= span.End })
+	for _, p := range l.places[first:] {
+		if p.sql.Start <= span.Start && (span.Start < p.sql.End || p.sql.End == uint32(len(l.SQL))) {
 			return p.source
 		}
 	}
