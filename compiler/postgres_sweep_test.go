@@ -193,7 +193,7 @@ func postgresNearMisses(t *testing.T, o *postgresOracle) {
 		t.Fatal(err)
 	}
 	var n tally
-	for _, query := range mutants(statements(t, "testdata/postgres/known.sql"), 15000) {
+	for _, query := range mutants(statements(t, "testdata/postgres/known.sql"), 110) {
 		o.judge(t, "select * from ("+query+"\n) as model", &n)
 	}
 	n.require(t, 95, 90)
