@@ -66,5 +66,11 @@ func descriptions(db *sql.DB) (map[string]string, error) {
 			described[key] = cmp.Or(described[key], cell[3])
 		}
 	}
+	// The catalog gives lag the description of lead.
+	for key, description := range described {
+		if key == "window lag" || strings.HasPrefix(key, "window lag ") {
+			described[key] = strings.Replace(description, "rows after", "rows before", 1)
+		}
+	}
 	return described, err
 }
