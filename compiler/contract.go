@@ -60,14 +60,20 @@ func (r *review) promisedColumn(n int) {
 		r.promisedType(n, nil, i)
 		if !want.Nullable && !r.followsFault() {
 			r.report(diag.MayBeNull, r.promise(n, "nullable"),
-				"`"+want.Name+"` is not proven to be free of NULLs, as the columns of `"+r.model.Name+"` are not all known", helpUnknown)
+				"`"+want.Name+"` is not proven to be free of NULLs, as the columns of `"+r.model.Name+"` are not all known", r.helpUnknown())
 		}
 	case !hasName(r.def.Contract.Rules.Required, want.Name) && !hasName(r.def.Contract.Rules.Protected, want.Name):
 		r.notOutput(diag.DeclaredMissing, "the contract's", want.Name, r.promise(n, "name"))
 	}
 }
 
-const helpUnknown = "make its sources' columns known with `rocky discover --with-schemas`"
+// helpUnknown says how to fill the gaps in what is known of the model.
+func (r *review) helpUnknown() string {
+	if slices.ContainsFunc(r.found.findings, func(f diag.Finding) bool { return f.Code == diag.MaybeNotInSource }) {
+		return "mend the name that W041 marks in its query, or refresh the source with `rocky discover --with-schemas`"
+	}
+	return "make its sources' columns known with `rocky discover --with-schemas`"
+}
 
 func hasName(names []string, name string) bool {
 	return slices.ContainsFunc(names, func(other string) bool { return dialect.Fold(other) == dialect.Fold(name) })
@@ -84,7 +90,7 @@ func (r *review) promisedType(n int, got *types.Type, output int) {
 		}
 		if !r.followsFault() {
 			r.report(code, r.promise(n, "type"), "the type of `"+want.Name+"` is unknown, so `"+want.Type+"` is not checked",
-				"cast the column, or "+helpUnknown)
+				"cast the column, or "+r.helpUnknown())
 		}
 	case !r.holds(want.Type, r.found.output.Columns[output]):
 		is, help := got.String(), "cast it, or write `type = \""+r.contractType(got)+"\"` at "+r.promise(n, "type").String()
@@ -168,7 +174,7 @@ func (r *review) noExtraColumns() {
 func (r *review) unprovable(code diag.Code, rule string) {
 	if r.found.output.Open && !r.followsFault() {
 		r.report(code, r.def.Contract.Where("rules", rule),
-			"`"+rule+"` cannot be proven, as the columns of `"+r.model.Name+"` are not all known", "list them in the query, or "+helpUnknown)
+			"`"+rule+"` cannot be proven, as the columns of `"+r.model.Name+"` are not all known", "list them in the query, or "+r.helpUnknown())
 	}
 }
 

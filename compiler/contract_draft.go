@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"rockygo/compiler/internal/check"
 	"rockygo/compiler/internal/types"
 	"rockygo/internal/dialect"
 	"rockygo/internal/project"
@@ -16,7 +17,7 @@ import (
 type ContractDraft struct {
 	Text    string
 	Columns int
-	// Untyped names the columns whose type is unknown, and so is not promised.
+	// Untyped names the columns whose type is unknown. They keep any that the present contract gives them.
 	Untyped []string
 	// Dropped names what the present contract promises and the model no longer outputs.
 	Dropped []string
@@ -24,7 +25,7 @@ type ContractDraft struct {
 
 // DraftContract writes a contract from a model's inferred columns. It keeps the
 // descriptions and rules of the contract that the model has, and its spelling of
-// each type that still holds. It fails if no contract could be relied on.
+// each type that is not known to be wrong. It fails if no contract could be relied on.
 func (s *Snapshot) DraftContract(ctx context.Context, m *Model) (*ContractDraft, error) {
 	results, err := s.Check(ctx, m)
 	if err != nil {
@@ -48,7 +49,10 @@ func (s *Snapshot) DraftContract(ctx context.Context, m *Model) (*ContractDraft,
 		was := earlier[dialect.Fold(column.Name)]
 		entry := project.ContractColumn{Name: column.Name, Type: was.Type, Nullable: !column.NotNull, Description: was.Description}
 		if !isTyped(column.Type) {
-			entry.Type, draft.Untyped = "", append(draft.Untyped, column.Name)
+			draft.Untyped = append(draft.Untyped, column.Name)
+			if s.in.StrictContracts {
+				entry.Type = "" // it would be an error
+			}
 		} else if was.Type == "" || !r.holds(was.Type, column) {
 			entry.Type = s.contractType(column.Type)
 		}
@@ -76,8 +80,13 @@ func (r *review) draftable() error {
 	if slices.ContainsFunc(queryErrors(r.model, r.found), func(d Diagnostic) bool { return !inContract(d) }) {
 		return errors.New("it does not compile")
 	}
+	// A draft would give up each promise that the error leaves unknown.
+	hasGaps := r.found.output.Open || slices.ContainsFunc(r.found.output.Columns, func(c check.Column) bool { return c.Type == nil })
+	if hasGaps && r.def.Problems == nil && r.followsFault() {
+		return errors.New("a model upstream does not compile")
+	}
 	if r.found.output.Open || len(r.found.output.Columns) == 0 {
-		return errors.New("its columns are not all known; " + helpUnknown)
+		return errors.New("its columns are not all known; " + r.helpUnknown())
 	}
 	for i, column := range r.found.output.Columns {
 		if r.index(column.Name) != i {

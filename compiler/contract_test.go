@@ -78,6 +78,22 @@ func TestADraftCompilesCleanAndKeepsWhatPeopleWrote(t *testing.T) {
 	}
 }
 
+func TestADraftGivesUpNoTypeThatIsOnlyUnknown(t *testing.T) {
+	f := newFixture(t, map[string]string{
+		"sources.sql":         "create table t (a int not null)",
+		"first.sql":           "select b as n from (select a from t)",
+		"second.sql":          "select n from first",
+		"third.sql":           "select n from elsewhere.things",
+		"third.contract.toml": `columns = [{ name = "n", type = "Int32" }]`,
+	})
+	if _, err := f.DraftContract(t.Context(), f.Model("second")); err == nil || !strings.Contains(err.Error(), "upstream") {
+		t.Errorf("below a broken model: %v", err)
+	}
+	if draft, err := f.DraftContract(t.Context(), f.Model("third")); err != nil || !strings.Contains(draft.Text, `type = "Int32"`) {
+		t.Errorf("with no schema: %+v, %v", draft, err)
+	}
+}
+
 func TestPortableNamesFollowEachWarehouse(t *testing.T) {
 	for _, c := range [][3]string{
 		{"duckdb", "FLOAT", "Float32"},
