@@ -95,8 +95,17 @@ func (u *unit) locate(span text.Span) text.Location {
 }
 
 func (u *unit) diagnose(f diag.Finding) Diagnostic {
-	return diagnose(f.Code, u.def.Name, u.locate(f.Span), f.Message, f.Help)
+	at := u.locate(f.Span)
+	if u.lowered != nil {
+		// Lowering puts a function's name in upper case.
+		name := "`" + at.In(at.File.Text) + "`"
+		f.Message, f.Help = strings.Replace(f.Message, "function "+strings.ToUpper(name), "function "+name, 1), pipelineWording.Replace(f.Help)
+	}
+	return diagnose(f.Code, u.def.Name, at, f.Message, f.Help)
 }
+
+// pipelineWording turns the checker's advice into what a .rocky model can write.
+var pipelineWording = strings.NewReplacer("to `GROUP BY`", "to the keys of `group`", "with `AS`", "with `derive`")
 
 // silences reports whether the model asks not to hear a diagnostic.
 func (u *unit) silences(d Diagnostic) bool {

@@ -1,6 +1,7 @@
 package dsl
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -42,6 +43,7 @@ func (p *parser) since(start uint32) text.Span {
 var hints = map[string]string{
 	"=": "compare with `==`", "<>": "compare with `!=`", ";": "a model needs no `;`",
 	"order": "write `sort`, and then the names", "by": "the names follow with no `by`", "in": "compare with `==` and `or`",
+	"limit": "write `take`", "having": "write `where` after the `group`", "filter": "write `where`",
 }
 
 func (p *parser) expected(what string) {
@@ -57,8 +59,13 @@ func (p *parser) expected(what string) {
 		help = "keywords are lower case: write `" + lower + "`"
 	} else if p.tok.kind == tokenKeyword && help == "" && strings.HasSuffix(what, "name") {
 		help = "a keyword cannot be a name"
-	} else if p.tok.kind == tokenName && what == aStep {
-		help = diag.DidYouMean(text.Nearest(p.tok.text, maps.Keys(stepWords)))
+	} else if p.tok.kind == tokenName && what == aStep && help == "" {
+		help = cmp.Or(diag.DidYouMean(text.Nearest(p.tok.text, maps.Keys(stepWords))),
+			"the steps are "+diag.List(slices.Sorted(maps.Keys(stepWords)), "and"))
+	} else if what == "`:`" {
+		help = "write each field as `name: expression`"
+	} else if what == "`{`" && help == "" {
+		help = "the list goes in braces"
 	}
 	p.lowered.fail(at, "expected "+what+", found "+found, help)
 }
