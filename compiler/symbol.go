@@ -66,6 +66,33 @@ func (s *Snapshot) SymbolAt(ctx context.Context, m *Model, offset uint32) (*Symb
 	return symbol, s.inherit(ctx, symbol, dependencies(found.Node.Origins()))
 }
 
+// SymbolIn is SymbolAt for a query, its front matter, a sidecar or a contract. It also returns that file.
+func (s *Snapshot) SymbolIn(ctx context.Context, path string, offset uint32) (*Symbol, *text.File, error) {
+	if m := s.ModelAt(path); m != nil && offset >= m.Def.Body.Start {
+		symbol, err := s.SymbolAt(ctx, m, offset)
+		return symbol, m.Def.File, err
+	}
+	found, err := s.settingAt(ctx, path, offset)
+	if found == nil {
+		return nil, nil, err
+	}
+	symbol := &Symbol{Span: found.at.Span, Name: found.name, Model: found.model}
+	if found.model != nil {
+		x, err := s.index(ctx, found.model)
+		if err != nil {
+			return nil, nil, err
+		}
+		symbol.Kind, symbol.Columns = RelationSymbol, publicColumns(x.table)
+		return symbol, found.at.File, nil
+	}
+	symbol.Model, symbol.Column = found.in.model, publicColumn(found.in.table.Columns[found.in.output(found.name)])
+	symbol.annotate(symbol.Model.Def, symbol.Column.Name)
+	if found.column != nil {
+		err = s.inherit(ctx, symbol, dependencies(found.column.Origins()))
+	}
+	return symbol, found.at.File, err
+}
+
 func (s *Snapshot) tableOf(b binding) (*Model, *SourceTable) {
 	switch {
 	case len(b.models) == 1:

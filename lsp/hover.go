@@ -18,15 +18,15 @@ import (
 const maxHoverColumns = 200
 
 func hover(ctx context.Context, snap *snapshot, params *protocol.HoverParams) (*protocol.Hover, error) {
-	m, offset, ok := snap.cursor(params.TextDocumentPositionParams)
+	at, ok := snap.spotAt(params.TextDocumentPositionParams)
 	if !ok {
 		return nil, nil
 	}
-	symbol, err := m.tree.compiled.SymbolAt(ctx, m.Model, offset)
+	symbol, file, err := at.tree.compiled.SymbolIn(ctx, at.path, at.offset)
 	if err != nil {
 		return nil, err
 	} else if symbol == nil {
-		return snap.hoverOnFunction(m, offset), nil
+		return snap.hoverOnFunction(params.TextDocumentPositionParams), nil
 	}
 	page := markup{markdown: snap.markdown}
 	if symbol.Kind == compiler.ColumnSymbol {
@@ -34,14 +34,18 @@ func hover(ctx context.Context, snap *snapshot, params *protocol.HoverParams) (*
 	} else {
 		describeRelation(&page, symbol)
 	}
-	describeOrigin(&page, symbol, m.tree)
-	return &protocol.Hover{Contents: page.content(), Range: new(snap.mapper(m.Def.File).rangeOf(symbol.Span))}, nil
+	describeOrigin(&page, symbol, at.tree)
+	return &protocol.Hover{Contents: page.content(), Range: new(snap.mapper(file).rangeOf(symbol.Span))}, nil
 }
 
 // maxHoverSignatures is enough for all but the functions that list every pair of types.
 const maxHoverSignatures = 12
 
-func (s *snapshot) hoverOnFunction(m openModel, offset uint32) *protocol.Hover {
+func (s *snapshot) hoverOnFunction(position protocol.TextDocumentPositionParams) *protocol.Hover {
+	m, offset, ok := s.cursor(position)
+	if !ok {
+		return nil
+	}
 	name, at := m.tree.compiled.FunctionAt(m.Model, offset)
 	signatures := m.tree.compiled.Signatures(name)
 	if signatures == nil {

@@ -101,3 +101,25 @@ func TestHoverAnswersAnywhereInHalfTypedText(t *testing.T) {
 		}
 	}
 }
+
+// A script or an agent may ask about a file without opening it.
+func TestAClosedFileAnswers(t *testing.T) {
+	d := newDisk(t, ferries)
+	d.write("data/seed.sql", "create schema raw;\ncreate table raw.tides (height smallint)")
+	d.write("models/levels.sql", "select height from raw.tides")
+	must(t, d.cache().Put([]schemacache.Table{sourceTable("tides", time.Hour, "height")}))
+	e := start(d)
+
+	if got := e.hover("models/levels.sql", 0, 8); got == nil || !strings.Contains(got.Contents.Value, "cached 1 hour ago") {
+		t.Errorf("hover: %+v", got)
+	}
+	// The cache has no text to go to, so the way leads to the seed script that it outranks.
+	var places []struct {
+		URI   string
+		Range struct{ Start struct{ Line, Character int } }
+	}
+	must(t, e.call("textDocument/definition", e.at("models/levels.sql", 0, 8), &places))
+	if got, want := fmt.Sprint(places), "[{"+string(d.uri("data/seed.sql"))+" {{1 24}}}]"; got != want {
+		t.Errorf("definition: got %s, want %s", got, want)
+	}
+}

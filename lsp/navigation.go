@@ -36,9 +36,17 @@ type spot struct {
 	offset uint32
 }
 
-// spotAt finds the place that a request is about. It is not ok for a document that belongs to no model.
+// spotAt finds the place that a request is about. It is not ok for a file that belongs to no model,
+// or for settings that are not open.
 func (s *snapshot) spotAt(at protocol.TextDocumentPositionParams) (_ spot, ok bool) {
 	doc := s.document(at.TextDocument.URI)
+	if doc == nil {
+		m, offset, ok := s.cursor(at)
+		if !ok {
+			return spot{}, false
+		}
+		return spot{s.viewAround(at.TextDocument.URI), m.tree, m.Def.File.Path, offset}, true
+	}
 	for _, v := range s.views {
 		for path, open := range v.open {
 			if open != doc {

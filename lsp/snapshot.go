@@ -60,9 +60,13 @@ func (s *snapshot) uriOf(path string) uri.URI {
 }
 
 // cursor finds the model and the offset that a request is about. It is not ok
-// for a document that is no model.
+// for a file, open or not, that is no model's query.
 func (s *snapshot) cursor(at protocol.TextDocumentPositionParams) (_ openModel, offset uint32, ok bool) {
-	models := s.modelsOf(s.document(at.TextDocument.URI))
+	file := at.TextDocument.URI
+	models := s.modelsOf(s.document(file))
+	if s.document(file) == nil && !isTOML(pathOf(file)) {
+		models = s.modelsUsing(file)
+	}
 	if len(models) == 0 {
 		return openModel{}, 0, false
 	}

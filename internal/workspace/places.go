@@ -8,32 +8,31 @@ import (
 	"rockygo/internal/text"
 )
 
-// SourcePlace finds where the schema file or the seed script describes a source,
-// or one of its columns. It is the zero Location for a table known from elsewhere.
+// SourcePlace finds where the schema file, or else the seed script, describes a source or
+// one of its columns, also if the cache outranks them. It is the zero Location if neither does.
 func (w *Workspace) SourcePlace(overlay project.Overlay, source *compiler.SourceTable, column string) text.Location {
-	table, name := regexp.QuoteMeta(source.Name.Table), regexp.QuoteMeta(column)
-	var path, opening, member string
-	switch source.Origin {
-	case compiler.FromSchemaFile:
-		path, opening, member = w.SchemaFile, `"(?:[^"]*\.)?`+regexp.QuoteMeta(source.Name.Schema)+`\.(`+table+`)"\s*:`, `"name"\s*:\s*"(`+name+`)"`
-	case compiler.FromSeed:
-		schema := `(?:"?` + regexp.QuoteMeta(source.Name.Schema) + `"?\.)?`
-		path, opening, member = w.SeedScript, `\b(?:table|view|exists)\s+(?:\w+\.)??`+schema+`"?(`+table+`)\b`, `\b(`+name+`)\b`
-	default:
-		return text.Location{}
+	schema, table, name := regexp.QuoteMeta(source.Name.Schema), regexp.QuoteMeta(source.Name.Table), regexp.QuoteMeta(column)
+	for _, place := range []struct {
+		origin                compiler.Origin
+		path, opening, member string
+	}{
+		{compiler.FromSchemaFile, w.SchemaFile, `"(?:[^"]*\.)?` + schema + `\.(` + table + `)"\s*:`, `"name"\s*:\s*"(` + name + `)"`},
+		{compiler.FromSeed, w.SeedScript, `\b(?:table|view|exists)\s+(?:\w+\.)??(?:"?` + schema + `"?\.)?"?(` + table + `)\b`, `\b(` + name + `)\b`},
+	} {
+		file, err := readText(overlay, place.path)
+		if err != nil {
+			continue
+		}
+		at, found := firstGroup(place.opening, file.Text, 0)
+		if !found && source.Origin != place.origin {
+			continue
+		}
+		if inside, has := firstGroup(place.member, file.Text, int(at.End)); found && has && column != "" {
+			at = inside
+		}
+		return text.Location{File: file, Span: at}
 	}
-	file, err := readText(overlay, path)
-	if err != nil {
-		return text.Location{}
-	}
-	at, found := firstGroup(opening, file.Text, 0)
-	if !found {
-		return text.Location{File: file}
-	}
-	if inside, found := firstGroup(member, file.Text, int(at.End)); found && column != "" {
-		at = inside
-	}
-	return text.Location{File: file, Span: at}
+	return text.Location{}
 }
 
 func firstGroup(pattern, src string, from int) (_ text.Span, found bool) {

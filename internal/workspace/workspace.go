@@ -11,6 +11,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -110,9 +112,26 @@ func loadConfig(opts Options) (*project.Config, error) {
 
 func modelsError(dir string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%w: %s does not exist", ErrNoModels, dir)
+		return fmt.Errorf("%w: %s does not exist%s", ErrNoModels, dir, projectAbove(dir))
 	}
 	return err
+}
+
+// projectAbove words a hint for a command that was started in one of a project's folders, or returns "".
+func projectAbove(modelsDir string) string {
+	here, err := os.Getwd()
+	if err != nil || filepath.IsAbs(modelsDir) {
+		return ""
+	}
+	for dir := here; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, project.ConfigName)); err == nil {
+			if dir == here {
+				break
+			}
+			return "; run this in " + dir + ", which has a " + project.ConfigName
+		}
+	}
+	return ""
 }
 
 // Inputs returns what the compiler needs.

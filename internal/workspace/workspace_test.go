@@ -174,6 +174,16 @@ func TestNoConfig(t *testing.T) {
 	}
 }
 
+func TestAFolderOfAProjectPointsToItsRoot(t *testing.T) {
+	opts := enter(t, "", model)
+	must(t, os.WriteFile("rocky.toml", nil, 0o600))
+	t.Chdir("models")
+	opts.ConfigOptional = true
+	if _, err := Load(opts); !errors.Is(err, ErrNoModels) || !strings.Contains(err.Error(), "which has a rocky.toml") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestChoiceOfPipelineAndModels(t *testing.T) {
 	config := func(globs ...string) (toml string) {
 		for i, glob := range globs {
