@@ -35,15 +35,18 @@ func (s *Snapshot) Fixes(ctx context.Context, m *Model, span text.Span) ([]Fix, 
 
 // FixesIn is Fixes for any of a model's files.
 func (s *Snapshot) FixesIn(ctx context.Context, m *Model, path string, span text.Span) (fixes []Fix, _ error) {
-	found, err := s.DiagnosticsOf(ctx, m)
+	found, err := s.DiagnosticsIn(ctx, m, path)
 	if err != nil {
 		return nil, err
 	}
-	found = slices.DeleteFunc(slices.Clone(found), func(d Diagnostic) bool {
-		return d.At.File == nil || d.At.File.Path != path || !touches(d.At.Span, span)
-	})
+	found = slices.DeleteFunc(found, func(d Diagnostic) bool { return !touches(d.At.Span, span) })
 	for _, d := range found {
-		fixes = append(append(fixes, s.suggested(m, d)...), s.offered(m, d)...)
+		for _, fix := range append(s.suggested(m, d), s.offered(m, d)...) {
+			// A join key that both sides lack is two diagnostics with one remedy.
+			if !slices.ContainsFunc(fixes, func(f Fix) bool { return slices.Equal(f.Edits, fix.Edits) }) {
+				fixes = append(fixes, fix)
+			}
+		}
 	}
 	if path == m.Def.File.Path {
 		x, err := s.index(ctx, m)
@@ -60,6 +63,13 @@ func (s *Snapshot) FixesIn(ctx context.Context, m *Model, path string, span text
 	return fixes, nil
 }
 
+// DiagnosticsIn returns a model's findings in one of its files, with those that the loader made there.
+func (s *Snapshot) DiagnosticsIn(ctx context.Context, m *Model, path string) ([]Diagnostic, error) {
+	own, err := s.DiagnosticsOf(ctx, m)
+	found := slices.Concat(own, diagnoseProblems(diag.Unsupported, "", s.in.Models.Unsupported))
+	return slices.DeleteFunc(found, func(d Diagnostic) bool { return d.At.File == nil || d.At.File.Path != path }), err
+}
+
 func touches(a, b text.Span) bool { return a.Start <= b.End && b.Start <= a.End }
 
 func mend(d Diagnostic, title string, at text.Location, with string) Fix {
@@ -71,12 +81,14 @@ func (s *Snapshot) suggested(m *Model, d Diagnostic) (fixes []Fix) {
 	names, written := diag.Suggestions(d.Help), d.At.In(d.At.File.Text)
 	inQuery := d.At.File.Path == m.Def.File.Path && d.At.Start >= m.Def.Body.Start
 	for _, name := range names {
-		title, with := "Change to `"+name+"`", name
+		title, at, with := "Change to `"+name+"`", d.At, name
 		switch code := diag.Code(d.Code); {
 		case written == "" || strings.Contains(written, "@var("), inQuery && d.Code == "E011":
 			return nil // the name is not what is marked
 		case code == diag.AmbiguousColumn:
 			title = "Qualify as `" + name + "`"
+		case code == diag.NoSuchTable, code == diag.MaybeNoSuchTable:
+			at.Span, with = m.unit.lastPart(d.At.Span), s.dialect.Identifier(name)
 		case written[0] == '\'', written[0] == '"' && !inQuery:
 			with = written[:1] + name + written[:1]
 		case code == diag.Syntax && written == dialect.Fold(written):
@@ -84,11 +96,21 @@ func (s *Snapshot) suggested(m *Model, d Diagnostic) (fixes []Fix) {
 		case inQuery && m.Def.Language == project.SQL && isColumnCode(code) && !strings.HasPrefix(name, `"`):
 			with = s.dialect.Identifier(name)
 		}
-		fix := mend(d, title, d.At, with)
+		fix := mend(d, title, at, with)
 		fix.Preferred = len(names) == 1
 		fixes = append(fixes, fix)
 	}
 	return fixes
+}
+
+// lastPart narrows the place of a read to the table's own name.
+func (u *unit) lastPart(at text.Span) text.Span {
+	for _, read := range u.tree.Reads {
+		if u.locate(read.Span).Span == at {
+			return u.locate(read.Parts[len(read.Parts)-1].Span).Span
+		}
+	}
+	return at
 }
 
 func isColumnCode(code diag.Code) bool {
@@ -144,7 +166,7 @@ func allowTitle(code Code) string { return "Allow " + string(code) + " in this m
 
 // allowance offers the comment that silences a diagnostic, if one can.
 func allowance(m *Model, d Diagnostic) []Fix {
-	if !canSilence(d.Code) {
+	if !canSilence(d.Code) || d.Model == "" {
 		return nil
 	}
 	start := m.Def.Body.Start

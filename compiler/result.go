@@ -194,7 +194,8 @@ func (s *Snapshot) analyse(m *Model) (a *analysis) {
 	}()
 	report := check.Query(m.unit.tree, env)
 	a.output, a.places, a.star = report.Output, report.Places, report.Star
-	a.findings = append(report.Findings, s.outputFindings(m, report, inputs)...)
+	a.findings = report.Findings
+	a.findings = append(a.findings, s.outputFindings(m, report, inputs)...)
 	if report.Blind != nil {
 		a.star = report.Blind.Span
 	}

@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -36,6 +37,7 @@ func (s *Snapshot) settingFaults(m *Model, a *analysis) []Diagnostic {
 	r.freshness()
 	r.portability()
 	r.hoisting()
+	r.annotatedColumns()
 	if x := m.Def.Extras; x != nil {
 		r.classification(x)
 		r.iceberg(x)
@@ -44,6 +46,22 @@ func (s *Snapshot) settingFaults(m *Model, a *analysis) []Diagnostic {
 		r.budget(x.Budget)
 	}
 	return r.faults
+}
+
+// annotatedColumns reports a description or a classification that is for no column.
+func (r *review) annotatedColumns() {
+	names := slices.Collect(maps.Keys(r.def.ColumnDocs))
+	if r.def.Extras != nil {
+		names = slices.AppendSeq(names, maps.Keys(r.def.Extras.Classification))
+	}
+	if names = slices.DeleteFunc(names, func(name string) bool { return !r.tableLacks(name) }); len(names) == 0 || r.followsFault() {
+		return
+	}
+	for _, key := range r.def.Annotations() {
+		if slices.Contains(names, key.Column) {
+			r.report(diag.Unsupported, key.At, written(key.At)+" is not a column of `"+r.model.Name+"`, so what is said of it is ignored", r.columnHelp(key.Column))
+		}
+	}
 }
 
 // projectFaults returns the findings that no single model owns.

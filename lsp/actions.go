@@ -82,14 +82,14 @@ func (s *snapshot) actionsAt(ctx context.Context, file uri.URI, at protocol.Rang
 	if err != nil {
 		return nil, err
 	}
-	found, err := m.tree.compiled.DiagnosticsOf(ctx, m.Model)
+	found, err := m.tree.compiled.DiagnosticsIn(ctx, m.Model, path)
 	if err != nil {
 		return nil, err
 	}
 	// here picks the diagnostics of some codes that touch a span of the file.
 	here := func(span text.Span, codes ...compiler.Code) (picked []compiler.Diagnostic) {
 		for _, d := range found {
-			if d.At.File != nil && d.At.File.Path == path && d.At.Start <= span.End && span.Start <= d.At.End && slices.Contains(codes, d.Code) {
+			if d.At.Start <= span.End && span.Start <= d.At.End && slices.Contains(codes, d.Code) {
 				picked = append(picked, d)
 			}
 		}

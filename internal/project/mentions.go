@@ -166,6 +166,18 @@ func (m *Model) Mentions(word string) (all []Mention) {
 	return all
 }
 
+// Annotations lists the keys under which the model's settings describe or classify a column.
+func (m *Model) Annotations() []Mention {
+	ms := m.own.document("")
+	if ms == nil {
+		return nil
+	}
+	for _, n := range slices.Concat(findNodes(ms.Root, "columns", "*"), findNodes(ms.Root, "classification", "*")) {
+		ms.add(n.KeyAt, n.Key, "", n.Key)
+	}
+	return ms.list
+}
+
 // selectorName matches an atom of a selection that is a model's name.
 var selectorName = regexp.MustCompile(`(?:^|[\s,"'@+])(\w+)([\w.:/*?=-]*)`)
 

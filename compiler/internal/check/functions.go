@@ -63,6 +63,13 @@ func (c *checker) refuseCall(call *syntax.Call, m *types.Misfit, given []types.O
 	if lowered {
 		at = call.Pos()
 	}
+	for _, arg := range call.Args {
+		for _, named := range []syntax.Ident{arg.Alias, asOption(arg).Alias} {
+			if m.Argument != "" && named.Name == m.Argument {
+				at = named.Span
+			}
+		}
+	}
 	if m.Kind == types.NoSuchFunction {
 		if lowered || len(call.Qualifier) > 0 || c.Functions.mayDefine(name) || c.silent() {
 			return

@@ -104,7 +104,11 @@ func (c *checker) missingColumn(id syntax.Ident, relations []*relation, s *scope
 	switch doubt := doubted(relations, id.Name); {
 	case doubt != nil:
 		_, account := doubt.Source.Lacks(id.Name)
-		code, message = diag.MaybeNotInSource, fmt.Sprintf("%s, going by the schema of `%s` %s", message, doubt.Name, account)
+		whose := "the schema of `" + doubt.Name + "`"
+		if len(relations) == 1 && blamed.input == doubt && blamed.kind != "struct" {
+			whose = "its columns"
+		}
+		code, message = diag.MaybeNotInSource, fmt.Sprintf("%s, going by %s %s", message, whose, account)
 	case blamed.input != nil && blamed.input.Source != nil:
 		_, account := blamed.input.Source.Lacks(id.Name)
 		code, message = diag.NotInSource, fmt.Sprintf("%s (schema %s)", message, account)
@@ -140,6 +144,9 @@ func (c *checker) aliasHelp(s *scope, id syntax.Ident) string {
 func (c *checker) quotingHelp(id syntax.Ident) string {
 	if first, _ := utf8.DecodeRuneInString(id.In(c.tree.Source)); strings.ContainsRune(`"‘“`, first) {
 		return "if this is text, write it in straight single quotes: '" + strings.Trim(id.Name, "‘’“”") + "'"
+	}
+	if isUnitOfTime(id.Key()) && strings.HasSuffix(c.tree.Source[:id.Start], "(") && strings.HasPrefix(c.tree.Source[id.End:], ",") {
+		return "if this is a part of a date, write it in single quotes: '" + id.Key() + "'"
 	}
 	return ""
 }

@@ -127,18 +127,22 @@ func (c *checker) tableArguments(s *scope, call *syntax.Call) []types.Operand {
 	defer func() { c.muted-- }()
 	args := make([]types.Operand, len(call.Args))
 	for i, arg := range call.Args {
-		x := arg.X
-		// header = true is a named argument too.
-		if equation, ok := x.(*syntax.Binary); ok && equation.Op == "=" {
-			if id, bare := bareName(equation.Left); bare {
-				x, arg.Alias = equation.Right, id
-			}
-		}
-		args[i] = c.expr(s, x).Operand
-		if _, isWord := x.(*syntax.Name); isWord {
+		arg = asOption(arg)
+		args[i] = c.expr(s, arg.X).Operand
+		if _, isWord := arg.X.(*syntax.Name); isWord {
 			args[i] = types.Operand{}
 		}
 		args[i].Name = arg.Alias.Name
 	}
 	return args
+}
+
+// asOption reads header = true as a named argument, as a table function does.
+func asOption(arg syntax.Item) syntax.Item {
+	if equation, ok := arg.X.(*syntax.Binary); ok && equation.Op == "=" {
+		if id, bare := bareName(equation.Left); bare {
+			return syntax.Item{X: equation.Right, Alias: id}
+		}
+	}
+	return arg
 }

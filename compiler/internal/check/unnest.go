@@ -101,7 +101,7 @@ func unnestMisfit(call *syntax.Call, args []value) *types.Misfit {
 			return &types.Misfit{Kind: types.WrongCount, Help: "it takes one list; to pair several, write an unnest for each"}
 		}
 		if !isOneOf(arg.Alias.Key(), "recursive", "max_depth", "keep_parent_names") {
-			return &types.Misfit{Reason: "`unnest` has no parameter named `" + arg.Alias.Name + "`", Help: "it has " + options}
+			return &types.Misfit{Reason: "`unnest` has no parameter named `" + arg.Alias.Name + "`", Help: "it has " + options, Argument: arg.Alias.Name}
 		}
 	}
 	switch {

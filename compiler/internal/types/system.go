@@ -106,6 +106,8 @@ type Misfit struct {
 	Help string
 	// At, if set, is the operand to blame rather than the whole construct.
 	At syntax.Expr
+	// Argument, if set, is the name of a named argument to blame.
+	Argument string
 }
 
 // MisfitKind tells apart the refusals that have different codes.

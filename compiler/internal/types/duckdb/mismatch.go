@@ -49,7 +49,13 @@ func misnamed(name string, overloads []*signature, arg *types.Operand) *types.Mi
 			}
 		}
 	}
-	return refuse(nil, cmp.Or(choices(arg.Name, known), "give its arguments by position"), "`%s` has no parameter named `%s`", name, arg.Name)
+	return noParameter(name, arg.Name, cmp.Or(choices(arg.Name, known), "give its arguments by position"))
+}
+
+func noParameter(function, argument, help string) *types.Misfit {
+	m := refuse(nil, help, "`%s` has no parameter named `%s`", function, argument)
+	m.Argument = argument
+	return m
 }
 
 // choices suggests the word that was meant, or lists those that there are.

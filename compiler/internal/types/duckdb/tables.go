@@ -73,7 +73,7 @@ func unknownOption(name string, args []types.Operand) *types.Misfit {
 			continue
 		}
 		if options := strings.Fields(engine().options[name]); !slices.Contains(options, dialect.Fold(arg.Name)) {
-			return refuse(nil, choices(arg.Name, options), "`%s` has no parameter named `%s`", name, arg.Name)
+			return noParameter(name, arg.Name, choices(arg.Name, options))
 		}
 	}
 	return nil
