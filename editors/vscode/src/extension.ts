@@ -1,7 +1,8 @@
 // The extension shows what the language server and the rocky program say. It never reads SQL itself.
-import * as vscode from "vscode";
+import type * as vscode from "vscode";
 import { Cli } from "./cli";
 import { registerCommands } from "./commands";
+import { onProjectFound } from "./detect";
 import { Jobs } from "./jobs";
 import { registerLenses } from "./lenses";
 import { LineagePanel } from "./lineagePanel";
@@ -15,7 +16,7 @@ import { ModelTree } from "./tree";
 
 let active: Server | undefined;
 
-export async function activate({ extensionUri, subscriptions }: vscode.ExtensionContext): Promise<void> {
+export function activate({ extensionUri, subscriptions }: vscode.ExtensionContext): void {
   const server = (active = new Server(extensionUri));
   const cli = new Cli(server);
   const jobs = new Jobs(cli);
@@ -30,9 +31,8 @@ export async function activate({ extensionUri, subscriptions }: vscode.Extension
     registerLenses(server, jobs),
     registerStatus(server),
     trackActiveModel(server),
+    onProjectFound(() => server.restart()),
   );
-  void vscode.commands.executeCommand("setContext", "rocky.active", true);
-  await server.restart();
 }
 
 export async function deactivate(): Promise<void> {

@@ -4,8 +4,8 @@ import type { Cli } from "./cli";
 import { locate, reveal } from "./models";
 import { notify, type Actions } from "./notify";
 import { isWithin } from "./programs";
+import { withProgress } from "./progress";
 import { failuresOf, headline, logRecord, parseObject, type Built, type Failure, type Report } from "./reports";
-import { unlinked } from "./words";
 
 export class Jobs implements vscode.Disposable {
   private readonly builds = new Map<string, Built>();
@@ -26,17 +26,11 @@ export class Jobs implements vscode.Disposable {
   async run(root: vscode.Uri, title: string, args: string[]): Promise<Report | undefined> {
     if (vscode.workspace.isTrusted && !(await saveFiles(root))) return undefined;
     const abort = new AbortController();
-    const options = {
-      location: vscode.ProgressLocation.Notification,
-      title: unlinked(`Rocky: ${title}`),
-      cancellable: true,
-    };
-    const exit = await vscode.window.withProgress(options, (progress, token) => {
-      token.onCancellationRequested(() => abort.abort());
+    const exit = await withProgress(title, abort, (tell) => {
       let finished = 0;
       const onStderr = (line: string) => {
         const model = logRecord(line)?.model;
-        if (model !== undefined) progress.report({ message: unlinked(`${++finished} done (${model})`) });
+        if (model !== undefined) tell(`${++finished} done (${model})`);
       };
       return this.cli.run(root, { args, signal: abort.signal, onStderr });
     });

@@ -23,6 +23,8 @@ export function rootOf(project: Project): vscode.Uri {
 
 export class Server implements vscode.Disposable {
   projects: Project[] = [];
+  /** False until the first attempt to start it. */
+  wanted = false;
   private client?: LanguageClient;
   private restarting = Promise.resolve();
   private readonly changed = new vscode.EventEmitter<void>();
@@ -32,9 +34,9 @@ export class Server implements vscode.Disposable {
   private readonly disposables = [
     this.changed,
     this.log,
-    vscode.workspace.onDidGrantWorkspaceTrust(() => this.restart()),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => this.wanted && this.restart()),
     vscode.workspace.onDidChangeConfiguration(async (event) => {
-      if (restartingSettings.some((name) => event.affectsConfiguration(name))) await this.restart();
+      if (this.wanted && restartingSettings.some((name) => event.affectsConfiguration(name))) await this.restart();
     }),
   ];
 
@@ -67,6 +69,8 @@ export class Server implements vscode.Disposable {
   }
 
   restart(): Promise<void> {
+    this.wanted = true;
+    void vscode.commands.executeCommand("setContext", "rocky.active", true);
     this.restarting = this.restarting.then(async () => {
       await this.stop();
       await this.start();
@@ -111,6 +115,7 @@ export class Server implements vscode.Disposable {
     const { server, rocky } = this.programs();
     if (!server) {
       this.reportMissingProgram();
+      this.announce([]);
       return;
     }
     // The server starts rocky to warm the schema cache.

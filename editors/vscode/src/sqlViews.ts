@@ -1,4 +1,4 @@
-// Read-only SQL beside the source: a model's compiled query, which follows edits, and a plan's statements.
+// Read-only SQL: a model's compiled query, which follows edits, and a plan's statements.
 import * as vscode from "vscode";
 import type { Model } from "./models";
 import { about, type Server } from "./server";
@@ -25,14 +25,15 @@ export class SqlViews implements vscode.TextDocumentContentProvider, vscode.Disp
     );
   }
 
-  showCompiled(model: Model): Promise<void> {
-    return show(vscode.Uri.from({ scheme, path: `${model.name} (compiled).sql`, query: model.uri.toString() }));
+  async showCompiled(model: Model): Promise<void> {
+    const uri = vscode.Uri.from({ scheme, path: `${model.name} (compiled).sql`, query: model.uri.toString() });
+    await vscode.window.showTextDocument(uri, { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true });
   }
 
-  showText(name: string, text: string): Promise<void> {
+  async showText(name: string, text: string): Promise<void> {
     const uri = vscode.Uri.from({ scheme, path: `${name}.sql` });
     this.texts.set(uri.toString(), text);
-    return show(uri);
+    await vscode.window.showTextDocument(uri);
   }
 
   async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
@@ -48,8 +49,4 @@ export class SqlViews implements vscode.TextDocumentContentProvider, vscode.Disp
   dispose(): void {
     this.disposables.dispose();
   }
-}
-
-async function show(uri: vscode.Uri): Promise<void> {
-  await vscode.window.showTextDocument(uri, { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true });
 }

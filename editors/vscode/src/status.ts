@@ -8,6 +8,7 @@ export function registerStatus(server: Server): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Left);
   item.name = "Rocky";
   const update = () => {
+    if (!server.wanted) return;
     const project = server.projectOf(fileOf(undefined)) ?? server.projects[0];
     if (project) {
       item.text = statusText(project, settings().get("statusBar.segments", []), Date.now());
@@ -20,9 +21,8 @@ export function registerStatus(server: Server): vscode.Disposable {
         : "The language server is not running. Click to start it.";
       item.command = server.running ? "rocky.commandPalette" : "rocky.restartServer";
     }
+    item.show();
   };
-  update();
-  item.show();
   const clock = setInterval(update, 60_000);
   return vscode.Disposable.from(
     item,

@@ -66,6 +66,9 @@ export async function startCodeServer(home: string, trusting: boolean): Promise<
   const exited = once(child, "exit");
   const group = child.pid;
   if (group === undefined) throw new Error("code-server did not start");
+  // It has a process group of its own, which a signal to the test would not reach.
+  const end = () => process.kill(-group, "SIGKILL");
+  process.once("exit", end).once("SIGTERM", () => process.exit(1));
   const url = await new Promise<string>((resolve, reject) => {
     void exited.then(() => reject(new Error("code-server ended before it listened")));
     createInterface({ input: child.stdout }).on("line", (line) => {
@@ -77,7 +80,8 @@ export async function startCodeServer(home: string, trusting: boolean): Promise<
     url,
     processes: (name) => membersOf(group, name),
     async stop() {
-      process.kill(-group, "SIGKILL");
+      process.off("exit", end);
+      end();
       await exited;
     },
   };

@@ -8,6 +8,7 @@ import { eventually, Workbench } from "./workbench";
 const markup = `<img src=x onerror="document.title='hacked'">`;
 const hostile = "-$(touch hacked)<b>";
 const files = {
+  "models/marts/busy_routes.sql": "select route_id as busy_route from busy",
   [`models/marts/${hostile}.toml`]: '[target]\ntable = "odd"\n',
   [`models/marts/${hostile}.sql`]: `select '${markup.replaceAll("'", "''")}' as "<i>n</i>", 9007199254740993 as big from stg_routes`,
   "models/marts/busy.rocky":
@@ -116,6 +117,16 @@ test("hostile names and values stay text", async () => {
   assert.ok(!readdirSync(bench.project).includes("hacked"));
 });
 
+test("a preview offers to build what it reads, and a model is profiled", async () => {
+  await bench.openFile("busy_routes.sql");
+  await bench.lens("Preview").click();
+  const rows = await bench.webview(".action");
+  await rows.getByText("Run Upstream Models").click();
+  await rows.locator("thead", { hasText: "busy_route" }).waitFor();
+  await bench.command("Rocky: Profile Columns");
+  await rows.getByText("marts.busy, since the model is not built").waitFor();
+});
+
 test("a .rocky model shows its compiled SQL, and runs", async () => {
   await bench.openFile("busy.rocky");
   await bench.lens("Compiled SQL").click();
@@ -137,12 +148,12 @@ test("the project is validated, planned and applied", async () => {
   await bench.command("Rocky: Validate Project");
   await bench.toast("are valid").waitFor();
   await bench.command("Rocky: Compile Project");
-  await bench.toast("Compiled 12 models").waitFor();
+  await bench.toast("Compiled 13 models").waitFor();
   await bench.command("Rocky: Test Project");
-  await bench.toast(/has no "test" command|The tests passed/).waitFor();
+  await bench.toast('has no "test" command').waitFor();
   await bench.command("Rocky: Plan");
-  await bench.toast("The plan builds 12 models").getByRole("button", { name: "Apply" }).click();
-  await bench.toast("Built 12 models").waitFor();
+  await bench.toast("The plan builds 13 models").getByRole("button", { name: "Apply" }).click();
+  await bench.toast("Built 13 models").waitFor();
 });
 
 test("a column is renamed across files", async () => {

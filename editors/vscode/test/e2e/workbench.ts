@@ -1,4 +1,5 @@
 // Drives VS Code in headless Chromium as a user would. Every wait is for a condition.
+import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -12,12 +13,13 @@ const startupMs = 120_000;
 
 /** Repeats a check until it stops throwing. */
 export async function eventually<T>(check: () => T | Promise<T>): Promise<T> {
-  for (const deadline = Date.now() + patienceMs; ; await pause(100)) {
+  for (const deadline = Date.now() + patienceMs; ;) {
     try {
       return await check();
     } catch (error) {
       if (Date.now() > deadline) throw error;
     }
+    await pause(100);
   }
 }
 
@@ -150,6 +152,13 @@ export class Workbench {
   /** Leaves the window as the next test expects it, whatever became of this one. */
   async tidy(): Promise<void> {
     await this.command("Notifications: Clear All Notifications");
-    while ((await this.page.locator(".tab").count()) > 0) await this.command("View: Revert and Close Editor");
+    const tabs = this.page.locator(".tabs-container .tab");
+    await eventually(async () => {
+      for (let open = await tabs.count(); open > 0; open--) {
+        await tabs.first().click({ timeout: 2000 });
+        await this.command("View: Revert and Close Editor");
+      }
+      assert.equal(await tabs.count(), 0);
+    });
   }
 }

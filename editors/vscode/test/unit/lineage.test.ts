@@ -43,7 +43,7 @@ test("a wide model shows its first columns, and those that are lit", () => {
   const scene = arrange(graphOf([node("a", 10_000), node("b")], "ab"), (id) => (id === "a" ? "open" : "closed"), lit);
   const [a, b] = scene.cards.values();
   assert.ok(a && b);
-  assert.deepEqual([a.columns.length, a.columns.at(-1)?.name, a.footer], [25, "c9999", true]);
+  assert.deepEqual([a.columns.length, a.columns.at(-1)?.name, a.footer], [13, "c9999", true]);
   assert.deepEqual(
     b.columns.map(({ name }) => name),
     ["c2"],

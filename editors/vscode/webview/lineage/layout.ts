@@ -8,7 +8,7 @@ export const sizes = { width: 212, header: 44, row: 20, padding: 4 };
 
 /** A closed card shows only the columns that are lit, and an open one the first few as well. */
 export type Opening = "closed" | "open" | "all";
-const openRows = 24;
+const openRows = 12;
 
 export interface Point {
   x: number;
@@ -45,12 +45,20 @@ function cardOf(node: LineageNode, opening: Opening, lit: Lit | undefined): Card
   return { node, opening, columns, footer, x: 0, y: 0, width: sizes.width, height };
 }
 
+/** Many lines from one card need room to fan out. */
+function gapFor(edges: ModelLineage["edges"]): number {
+  const lines = new Map<string, number>();
+  for (const side of edges.flatMap(({ from, to }) => [`>${from}`, `<${to}`]))
+    lines.set(side, (lines.get(side) ?? 0) + 1);
+  return Math.min(48 + 6 * Math.max(2, ...lines.values()), 160);
+}
+
 export function arrange({ nodes, edges }: ModelLineage, openingOf: (id: string) => Opening, lit?: Lit): Scene {
   // By id, so that the same models keep their places when another becomes the focus.
   const sorted = nodes.toSorted((a, b) => a.id.localeCompare(b.id));
   const cards = new Map(sorted.map((node) => [node.id, cardOf(node, openingOf(node.id), lit)]));
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
-  graph.setGraph({ rankdir: "LR", nodesep: 16, edgesep: 10, ranksep: 60 });
+  graph.setGraph({ rankdir: "LR", nodesep: 16, edgesep: 10, ranksep: gapFor(edges) });
   for (const [id, { width, height }] of cards) graph.setNode(id, { width, height });
   for (const { from, to } of edges) graph.setEdge(from, to, {});
   layout(graph);
