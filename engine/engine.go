@@ -24,6 +24,8 @@ type Options struct {
 	Principal   string            // "human" or "agent"
 	PrincipalID string
 	Log         *slog.Logger
+	// StateOf, if set, gives each pipeline's runs a state file of their own.
+	StateOf func(pipeline string) (path string, err error)
 	// Progress, if set, hears of each change while models are being built.
 	// Calls do not overlap, and the engine logs nothing between them. Without
 	// it, each model is logged as it ends.

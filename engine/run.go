@@ -41,7 +41,12 @@ func (e *Engine) pipelineJob(ctx context.Context, request Request) (*job, error)
 	if err != nil {
 		return nil, err
 	}
-	request.Pipeline = pipeline.Name
+	if request.Pipeline = pipeline.Name; e.options.StateOf != nil {
+		e = &Engine{options: e.options, config: e.config}
+		if e.options.Project.State.State, err = e.options.StateOf(pipeline.Name); err != nil {
+			return nil, err
+		}
+	}
 	j := &job{Engine: e, request: request, pipeline: pipeline, adapter: e.config.Adapter(pipeline.Target.Adapter)}
 	if j.warehouse, err = warehouseOf(j.adapter); err != nil {
 		return nil, err

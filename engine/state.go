@@ -39,7 +39,7 @@ func (e *Engine) ReconcileWatermarks(ctx context.Context, pipeline string, table
 		return nil, err
 	}
 	if !dryRun {
-		release, err := store.Lock(ctx, string(e.ledger()), "rocky state reconcile-watermark")
+		release, err := store.Lock(ctx, string(j.ledger()), "rocky state reconcile-watermark")
 		if err != nil {
 			return nil, err
 		}
@@ -60,7 +60,7 @@ func (e *Engine) ReconcileWatermarks(ctx context.Context, pipeline string, table
 	for i, r := range list {
 		marks[i] = Watermark{Table: r.Table, Value: r.Value, UpdatedAt: time.Now().UTC().Truncate(time.Second)}
 	}
-	return list, e.ledger().SetWatermarks(marks)
+	return list, j.ledger().SetWatermarks(marks)
 }
 
 func (e *Engine) copyingJob(ctx context.Context, name string) (*job, error) {

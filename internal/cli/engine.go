@@ -29,6 +29,7 @@ func (g *globals) engine(need configNeed, progress func(engine.Progress)) (*engi
 	options.ConfigOptional = need == configOptional && !g.ConfigNamed
 	return engine.New(engine.Options{
 		Project: options, Principal: g.principal, PrincipalID: g.principalID, Log: g.Log, Progress: progress,
+		StateOf: g.stateByPipeline(options.Config),
 	})
 }
 

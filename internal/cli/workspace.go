@@ -16,7 +16,7 @@ func (g *globals) WorkspaceOptions() (workspace.Options, error) {
 	// A config that does not load is left for the command to report, or to do without.
 	if config, err := project.LoadConfig(options.ConfigPath, nil); err == nil {
 		options.Config = config
-		if namespace == "" && config.State.Namespacing == "pipeline" && len(config.Pipelines) == 1 {
+		if g.namespacesByPipeline(config) && len(config.Pipelines) == 1 {
 			namespace = config.Pipelines[0].Name
 		}
 	}
@@ -25,4 +25,19 @@ func (g *globals) WorkspaceOptions() (workspace.Options, error) {
 		g.Log.Warn(options.State.Warning)
 	}
 	return options, err
+}
+
+func (g *globals) namespacesByPipeline(config *project.Config) bool {
+	return g.stateNamespace == "" && config != nil && config.State.Namespacing == "pipeline"
+}
+
+// stateByPipeline is for a project whose state file is known only once its pipeline is. Otherwise it returns nil.
+func (g *globals) stateByPipeline(config *project.Config) func(string) (string, error) {
+	if !g.namespacesByPipeline(config) {
+		return nil
+	}
+	return func(pipeline string) (string, error) {
+		paths, err := store.Locate(".", g.statePath, pipeline)
+		return paths.State, err
+	}
 }
