@@ -67,8 +67,8 @@ type check struct {
 
 // Run fills in the tables' results. It fails only if ctx is cancelled.
 func (c *Checker) Run(ctx context.Context, tables []*Table) error {
-	c.measure(ctx, gather(tables, c.counts))
-	c.measure(ctx, gather(tables, c.columnMatch, c.freshness, c.nullRates, c.custom, c.assertions))
+	measure(ctx, gather(tables, c.counts), c.stacked)
+	measure(ctx, gather(tables, c.columnMatch, c.freshness, c.nullRates, c.custom, c.assertions), c.sideBySide)
 	c.overlaps(ctx, tables)
 	for _, t := range tables {
 		c.quarantine(ctx, t)
@@ -91,13 +91,16 @@ func gather(tables []*Table, kinds ...func(*Table) []check) (all []check) {
 // batchSize is how many checks go in one query.
 const batchSize = 50
 
-func (c *Checker) measure(ctx context.Context, all []check) {
+// asker gives the value of each of some queries, in one round trip.
+type asker func(ctx context.Context, queries []string) ([]any, error)
+
+func measure(ctx context.Context, all []check, ask asker) {
 	for batch := range slices.Chunk(all, batchSize) {
-		values, err := c.values(ctx, batch)
+		values, err := ask.about(ctx, batch...)
 		for _, one := range batch {
 			own, failure := values, err
 			if err != nil && len(batch) > 1 {
-				own, failure = c.values(ctx, []check{one})
+				own, failure = ask.about(ctx, one)
 			} else if err == nil {
 				values = values[len(one.queries):]
 			}
@@ -106,24 +109,42 @@ func (c *Checker) measure(ctx context.Context, all []check) {
 	}
 }
 
-func (c *Checker) values(ctx context.Context, batch []check) ([]any, error) {
-	var list []string
+func (ask asker) about(ctx context.Context, batch ...check) ([]any, error) {
+	var queries []string
 	for _, one := range batch {
 		for _, query := range one.queries {
-			list = append(list, enclosed(query))
+			queries = append(queries, enclosed(query))
 		}
 	}
-	if list == nil {
+	if queries == nil {
 		return nil, nil
 	}
-	rows, err := c.Conn.Query(ctx, "SELECT "+strings.Join(list, ",\n"))
-	if err == nil && (len(rows) != 1 || len(rows[0]) != len(list)) {
+	values, err := ask(ctx, queries)
+	if err == nil && len(values) != len(queries) {
 		err = errors.New("the query is not one that gives a single value")
 	}
-	if err != nil {
+	return values, err
+}
+
+// sideBySide suits values of any types.
+func (c *Checker) sideBySide(ctx context.Context, queries []string) ([]any, error) {
+	rows, err := c.Conn.Query(ctx, "SELECT "+strings.Join(queries, ",\n"))
+	if len(rows) != 1 {
 		return nil, err
 	}
-	return rows[0], nil
+	return rows[0], err
+}
+
+// stacked is quicker to plan, and suits values of one type.
+func (c *Checker) stacked(ctx context.Context, queries []string) (values []any, _ error) {
+	for i, query := range queries {
+		queries[i] = fmt.Sprintf("SELECT %d, one.* FROM %s AS one", i, query)
+	}
+	rows, err := c.Conn.Query(ctx, strings.Join(queries, "\nUNION ALL ")+" ORDER BY 1")
+	for _, row := range rows {
+		values = append(values, row[1])
+	}
+	return values, err
 }
 
 func (one *check) conclude(values []any, err error) {

@@ -12,7 +12,7 @@ import (
 )
 
 func (c *Checker) count(name warehouse.Name) string {
-	return "SELECT count(*) FROM " + c.Spell.Relation(name)
+	return "SELECT count(*) AS n FROM " + c.Spell.Relation(name)
 }
 
 // counts is the row count check. Without it, a count that a later check needs is taken with no result.
