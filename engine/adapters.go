@@ -13,15 +13,19 @@ import (
 // warehouseOf is the one place that knows the adapter types. With no adapter,
 // statements are spelled for DuckDB.
 func warehouseOf(adapter *project.Adapter) (warehouse.Warehouse, error) {
-	switch {
-	case adapter == nil:
+	if adapter == nil {
 		return duckdb.Database{}, nil
-	case adapter.Type == "duckdb":
-		return duckDBOf(adapter), nil
-	default:
-		return nil, fmt.Errorf("adapter %s is of type %s, which is not supported by this release: it works with duckdb only",
-			adapter.Name, adapter.Type)
 	}
+	if open := warehouses[adapter.Type]; open != nil {
+		return open(adapter), nil
+	}
+	return nil, fmt.Errorf("adapter %s is of type %s, which is not supported by this release: it works with duckdb only",
+		adapter.Name, adapter.Type)
+}
+
+// warehouses holds each type of adapter that can be run on.
+var warehouses = map[string]func(*project.Adapter) warehouse.Warehouse{
+	"duckdb": func(adapter *project.Adapter) warehouse.Warehouse { return duckDBOf(adapter) },
 }
 
 func duckDBOf(adapter *project.Adapter) duckdb.Database {

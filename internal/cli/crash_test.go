@@ -65,7 +65,7 @@ type apiary struct {
 
 func newApiary(t *testing.T) *apiary {
 	a := &apiary{T: t, dir: t.TempDir()}
-	a.check(os.WriteFile(filepath.Join(a.dir, "rocky.toml"), []byte(apiaryConfig), 0o600))
+	must(a, os.WriteFile(filepath.Join(a.dir, "rocky.toml"), []byte(apiaryConfig), 0o600))
 	setUp := "create schema in__north;"
 	for _, table := range apiaryTables {
 		setUp += "create table in__north." + table + " (id int, seen timestamp);"
@@ -75,19 +75,12 @@ func newApiary(t *testing.T) *apiary {
 	return a
 }
 
-func (a *apiary) check(err error) {
-	a.Helper()
-	if err != nil {
-		a.Fatal(err)
-	}
-}
-
 func (a *apiary) withDatabase(use func(*sql.DB) error) {
 	a.Helper()
 	db, err := sql.Open("duckdb", filepath.Join(a.dir, "yard.duckdb"))
-	a.check(err)
+	must(a, err)
 	defer db.Close()
-	a.check(use(db))
+	must(a, use(db))
 }
 
 func (a *apiary) exec(statements string) {
@@ -166,7 +159,7 @@ func TestARunKilledAtARandomInstantIsMendedByTheNext(t *testing.T) {
 	for round := range 12 {
 		a.deliver()
 		cmd := a.command("")
-		a.check(cmd.Start())
+		must(a, cmd.Start())
 		time.Sleep(time.Duration(random.Float64() * float64(whole)))
 		_ = cmd.Process.Kill()
 		if _ = cmd.Wait(); round%3 == 2 {
@@ -180,16 +173,16 @@ func TestAStateFileThatIsOldOrGoneCostsNoRows(t *testing.T) {
 	a := newApiary(t)
 	a.finish()
 	old, err := os.ReadFile(a.stateFile())
-	a.check(err)
+	must(a, err)
 	a.deliver()
 	a.finish()
 
 	a.deliver()
-	a.check(os.WriteFile(a.stateFile(), old, 0o600))
+	must(a, os.WriteFile(a.stateFile(), old, 0o600))
 	a.finish()
 
 	a.deliver()
-	a.check(os.Remove(a.stateFile()))
+	must(a, os.Remove(a.stateFile()))
 	a.finish()
 }
 

@@ -24,3 +24,10 @@ func TestMatch(t *testing.T) {
 		}
 	}
 }
+
+func TestCollisionsNeedAKnownExternalObject(t *testing.T) {
+	got := Collisions([]Source{{Schema: "a", ExternalID: "x"}, {Schema: "b"}, {Schema: "c", ExternalID: "x"}, {Schema: "d"}, {Schema: "e", ExternalID: "y"}})
+	if fmt.Sprint(got) != "[{x [a c]}]" {
+		t.Errorf("got %v", got)
+	}
+}
