@@ -119,7 +119,7 @@ func TestAClosedFileAnswers(t *testing.T) {
 		Range struct{ Start struct{ Line, Character int } }
 	}
 	must(t, e.call("textDocument/definition", e.at("models/levels.sql", 0, 8), &places))
-	if got, want := fmt.Sprint(places), "[{"+string(d.uri("data/seed.sql"))+" {{1 24}}}]"; got != want {
+	if got, want := fmt.Sprint(places), "[{"+d.uri("data/seed.sql")+" {{1 24}}}]"; got != want {
 		t.Errorf("definition: got %s, want %s", got, want)
 	}
 }

@@ -55,16 +55,17 @@ func (p *parser) expected(what string) {
 	if p.tok.kind != tokenString {
 		help = hints[p.tok.text]
 	}
-	if lower := strings.ToLower(p.tok.text); p.tok.kind == tokenName && keywords[lower] {
+	switch lower := strings.ToLower(p.tok.text); {
+	case p.tok.kind == tokenName && keywords[lower]:
 		help = "keywords are lower case: write `" + lower + "`"
-	} else if p.tok.kind == tokenKeyword && help == "" && strings.HasSuffix(what, "name") {
+	case p.tok.kind == tokenKeyword && help == "" && strings.HasSuffix(what, "name"):
 		help = "a keyword cannot be a name"
-	} else if p.tok.kind == tokenName && what == aStep && help == "" {
+	case p.tok.kind == tokenName && what == aStep && help == "":
 		help = cmp.Or(diag.DidYouMean(text.Nearest(p.tok.text, maps.Keys(stepWords))),
 			"the steps are "+diag.List(slices.Sorted(maps.Keys(stepWords)), "and"))
-	} else if what == "`:`" {
+	case what == "`:`":
 		help = "write each field as `name: expression`"
-	} else if what == "`{`" && help == "" {
+	case what == "`{`" && help == "":
 		help = "the list goes in braces"
 	}
 	p.lowered.fail(at, "expected "+what+", found "+found, help)
