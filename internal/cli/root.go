@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"regexp"
 	"strings"
 	"syscall"
 
@@ -134,13 +135,23 @@ func (g *globals) finish(cmd *cobra.Command, err error) exitStatus {
 		g.printError("interrupted")
 		return exitInterrupted
 	case !g.started || errors.As(err, new(usageError)):
-		g.printError(strings.TrimSpace(err.Error()))
+		g.printError(plainUsage(err))
 		fmt.Fprintf(g.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 		return exitUsage
 	default:
 		g.printError(err.Error())
 		return exitFailure
 	}
+}
+
+// clashingFlags matches cobra's message about flags that exclude each other.
+var clashingFlags = regexp.MustCompile(`^if any flags in the group .* none of the others can be; \[(.*)\] were all set$`)
+
+func plainUsage(err error) string {
+	if found := clashingFlags.FindStringSubmatch(err.Error()); found != nil {
+		return "--" + strings.ReplaceAll(found[1], " ", " and --") + " cannot be used together"
+	}
+	return strings.TrimSpace(err.Error())
 }
 
 func (g *globals) printError(message string) {

@@ -108,7 +108,7 @@ func (c *Checker) nullRates(t *Table) (list []check) {
 			judge: func(r *Result, values []any) error {
 				rate, err := number(values[0])
 				r.Figures["null_rate"], r.Passed = rate, rate <= settings.Threshold
-				r.Summary = fmt.Sprintf("%.4g of the values are NULL, and the threshold is %g", rate, settings.Threshold)
+				r.Summary = fmt.Sprintf("%.4g%% of the values are NULL, and the threshold is %.4g%%", 100*rate, 100*settings.Threshold)
 				return err
 			},
 		})
