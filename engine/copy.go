@@ -136,7 +136,7 @@ func (x *execution) copyTable(ctx context.Context, copier *replicate.Copier, c *
 	if err != nil {
 		return fmt.Errorf("copying %s to %s: %w", c.Source, c.Target, err)
 	}
-	r.Rows, r.SQLHash, r.Untimed = done.Rows, digest(done.SQL), done.Untimed
+	r.Rows, r.SQLHash, r.Doubts = done.Rows, digest(done.SQL), done.Doubts
 	for _, drift := range work.Drift {
 		r.Drift = append(r.Drift, DriftAction{Table: c.Target.String(), Action: drift.Action, Reason: drift.Reason})
 	}
@@ -158,9 +158,7 @@ func (x *execution) noteCopies(copies []*tableCopy, report dispatch.Report) {
 		case r.Outcome == Failed:
 			r.Outcome = Interrupted // while it waited to be tried again
 		}
-		if r.Untimed > 0 {
-			x.warn("%s has rows that were not copied because their %s is NULL: %d", c.Source, c.Timestamp, r.Untimed)
-		}
+		x.warnOfDoubts(c)
 		if newest, err := time.Parse(time.RFC3339Nano, r.Watermark); r.Watermark != "" && (err == nil && time.Until(newest) > 24*time.Hour || isEndless(r.Watermark)) {
 			x.warn("the newest %s of %s is %s, in the future; rows with an earlier one will not be copied until that row is mended", c.Timestamp, c.Target, r.Watermark)
 		}
@@ -171,6 +169,19 @@ func (x *execution) noteCopies(copies []*tableCopy, report dispatch.Report) {
 	if report.Aborted != "" {
 		x.warn("the remaining tables were given up: %s", report.Aborted)
 	}
+}
+
+func (x *execution) warnOfDoubts(c *tableCopy) {
+	warn := func(rows int64, format string) {
+		if rows > 0 {
+			x.warn(format, c.Source, c.Timestamp, rows)
+		}
+	}
+	warn(c.result.Untimed, "%s has rows that were not copied because their %s is NULL: %d")
+	warn(c.result.Behind, "%s has rows that were not copied because their %s is below the watermark: at least %d; the strategy merge or full_refresh takes them")
+	warn(c.result.Edited, "%s has rows whose changes were not copied because their %s stayed the same: %d")
+	warn(c.result.Ambiguous, "%s has rows that took the place of others with the same %s: %d; they were copied as new, so if they are edits "+
+		"the target has both versions; set merge_keys to tell rows apart")
 }
 
 // isEndless reports whether a watermark is a time past the year 9999, as infinity is.

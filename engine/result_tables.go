@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"rockygo/engine/internal/checks"
+	"rockygo/engine/internal/replicate"
 )
 
 // TableResult is one source table's part in a run. Its Name is the table's own.
@@ -14,8 +15,7 @@ type TableResult struct {
 	AssetKey []string
 	// Watermark is the target's newest timestamp after an incremental copy, or "".
 	Watermark string
-	// Untimed counts the source's rows that were left behind for having no timestamp.
-	Untimed int64
+	Doubts
 	// Compared is true if there was a target to look for drift in.
 	Compared   bool
 	Drift      []DriftAction
@@ -25,6 +25,8 @@ type TableResult struct {
 }
 
 type (
+	// Doubts counts the rows that an incremental copy could not place by their timestamp.
+	Doubts = replicate.Doubts
 	// CheckResult is the verdict of one check on one table.
 	CheckResult = checks.Result
 	// Quarantined is what setting a table's bad rows aside did.

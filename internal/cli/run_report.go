@@ -59,6 +59,9 @@ type materialization struct {
 		SQLHash   string `json:"sql_hash"`
 		Watermark string `json:"watermark,omitempty"`
 		Untimed   int64  `json:"null_timestamp_rows,omitempty"`
+		Behind    int64  `json:"below_watermark_rows,omitempty"`
+		Edited    int64  `json:"edited_tie_rows,omitempty"`
+		Ambiguous int64  `json:"ambiguous_tie_rows,omitempty"`
 	} `json:"metadata"`
 	Attempts []attemptJSON `json:"attempts,omitempty"`
 }

@@ -1,6 +1,7 @@
 package duckdb
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -119,6 +120,7 @@ func (d Database) Merge(c warehouse.Copy, keys []string) []string {
 	source := fmt.Sprintf("(SELECT %s FROM %s)", list, d.target(c.Source))
 	return []string{
 		d.RequireUnique(c, keys),
+		failOnRepeats(c.Target, d.target(c.Target), keys, "; delete the extra rows, or copy it once with the strategy full_refresh"),
 		fmt.Sprintf("MERGE INTO %s AS __old\nUSING %s AS __new\nON %s\nWHEN MATCHED THEN UPDATE SET %s\nWHEN NOT MATCHED THEN INSERT (%s) VALUES (%s)",
 			d.target(c.Target), source, joined(keys, "__old.# IS NOT DISTINCT FROM __new.#", " AND "),
 			joined(names, "# = __new.#", ", "), joined(names, "#", ", "), joined(names, "__new.#", ", ")),
@@ -128,7 +130,24 @@ func (d Database) Merge(c warehouse.Copy, keys []string) []string {
 // RequireUnique implements warehouse.Copier.
 func (d Database) RequireUnique(c warehouse.Copy, keys []string) string {
 	_, list := written(c)
-	message := fmt.Sprintf("%s has several rows with one value of the merge key (%s)", c.Source, strings.Join(keys, ", "))
-	return fmt.Sprintf("SELECT error(%s) FROM (SELECT %s FROM %s) GROUP BY %s HAVING count(*) > 1 LIMIT 1",
-		literal(message), list, d.target(c.Source), joined(keys, "#", ", "))
+	return failOnRepeats(c.Source, fmt.Sprintf("(SELECT %s FROM %s)", list, d.target(c.Source)), keys, "")
+}
+
+func failOnRepeats(name warehouse.Name, rows string, keys []string, help string) string {
+	message := fmt.Sprintf("%s has several rows with one value of the merge key (%s)%s", name, strings.Join(keys, ", "), help)
+	return fmt.Sprintf("SELECT error(%s) FROM %s GROUP BY %s HAVING count(*) > 1 LIMIT 1", literal(message), rows, joined(keys, "#", ", "))
+}
+
+// PrimaryKey implements warehouse.Keyed.
+func (c *conn) PrimaryKey(ctx context.Context, name warehouse.Name) (key []string, err error) {
+	const query = `
+		SELECT unnest(constraint_column_names) FROM duckdb_constraints()
+		WHERE constraint_type = 'PRIMARY KEY' AND table_oid = $1`
+	found, err := c.resolve(ctx, []warehouse.Name{name})
+	if err != nil {
+		return nil, err
+	}
+	var column string
+	err = c.eachRow(ctx, query, []any{found[0].oid}, []any{&column}, func() { key = append(key, column) })
+	return key, err
 }

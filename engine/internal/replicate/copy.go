@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"rockygo/engine/internal/warehouse"
-	"rockygo/internal/dialect"
 	"rockygo/internal/project"
 	"rockygo/internal/text"
 )
@@ -152,14 +151,7 @@ func (c *Copier) create(t *Table, w *Work, name warehouse.Name) (statements []st
 // update plans a copy into a table that exists.
 func (c *Copier) update(t *Table, w *Work, found Found) {
 	d := compare(c.Spell, t, found.Source.Columns, found.Target.Columns)
-	if _, timed := find(found.Target.Columns, t.Timestamp); t.Strategy == project.Incremental && !timed {
-		d.conflicts = append(d.conflicts, "the target has no column "+t.Timestamp+" to tell which rows it holds")
-	}
-	for _, key := range t.Keys {
-		if _, keyed := find(found.Target.Columns, key); t.Strategy == project.Merge && !keyed {
-			d.conflicts = append(d.conflicts, "the target has no column "+key+" to match its rows by")
-		}
-	}
+	d.conflicts = append(d.conflicts, t.unmatchable(found.Target.Columns, d.widened)...)
 	w.Compared, w.Drift, w.unlike = true, d.inPlace(c.Spell, t.Target), columnNames(slices.Concat(d.added, d.widened))
 	if d.conflicts != nil {
 		w.Drift = []Drift{{Action: Recreate, Reason: strings.Join(d.conflicts, "; ")}}
@@ -179,6 +171,28 @@ func (c *Copier) update(t *Table, w *Work, found Found) {
 	}
 }
 
+// unmatchable says why a target's rows can no longer be matched with the source's, if they cannot.
+func (t *Table) unmatchable(target, widened []warehouse.Column) (reasons []string) {
+	var columns []string
+	switch t.Strategy {
+	case project.Incremental:
+		columns = []string{t.Timestamp}
+	case project.Merge:
+		columns = t.Keys
+	}
+	for _, name := range columns {
+		was, had := find(target, name)
+		switch now, changed := find(widened, name); {
+		case !had:
+			reasons = append(reasons, "the target has no column "+name+" to tell which rows it holds")
+		// A widened float is another number, and numbers sort differently as text.
+		case changed && (isInexact(was) || t.Strategy == project.Incremental && strings.Contains(now.Type, "CHAR")):
+			reasons = append(reasons, fmt.Sprintf("column %s changed from %s to %s, so it no longer tells which rows the target holds", name, was.Type, now.Type))
+		}
+	}
+	return reasons
+}
+
 // rebuild builds the target aside and swaps it in. The old table stays, since
 // it may hold rows that the source has purged.
 func (c *Copier) rebuild(t *Table, w *Work) {
@@ -195,8 +209,7 @@ type Copied struct {
 	Rows *int64
 	// SQL is the last statement that was sent.
 	SQL string
-	// Untimed counts the source's rows that have no timestamp and that the target lacks.
-	Untimed int64
+	Doubts
 }
 
 // Copy carries out planned work, as one transaction.
@@ -207,7 +220,7 @@ func (c *Copier) Copy(ctx context.Context, t *Table, found Found, w *Work) (done
 	}
 	if statements = append(statements, w.Statements...); w.appends {
 		var a warehouse.Append
-		if a, done.Untimed, err = c.survey(ctx, t, found, w); err != nil {
+		if a, done.Doubts, err = c.survey(ctx, t, found, w); err != nil {
 			return done, err
 		}
 		statements = append(statements, c.Spell.Append(a))
@@ -215,51 +228,4 @@ func (c *Copier) Copy(ctx context.Context, t *Table, found Found, w *Work) (done
 	done.SQL = statements[len(statements)-1]
 	done.Rows, err = c.Conn.Write(ctx, statements...)
 	return done, err
-}
-
-// survey asks the target which rows it needs, and which columns of its newest ones can be relied on.
-func (c *Copier) survey(ctx context.Context, t *Table, found Found, w *Work) (a warehouse.Append, untimed int64, err error) {
-	candidates := slices.DeleteFunc(slices.Clone(found.Source.Columns), func(column warehouse.Column) bool {
-		return !t.isTimestamp(column.Name) && (slices.Contains(w.unlike, column.Name) || !t.identifies(found, column))
-	})
-	target, timestamp := c.Spell.Relation(t.Target), c.Spell.Identifier(t.Timestamp)
-	counts := ""
-	for _, column := range candidates {
-		counts += ", count(" + c.Spell.Identifier(column.Name) + ")"
-	}
-	rows, err := c.Conn.Query(ctx, fmt.Sprintf(
-		"SELECT (SELECT count(*) FROM %[1]s WHERE %[3]s IS NULL), (SELECT count(*) FROM %[2]s WHERE %[3]s IS NULL), count(*)%[4]s "+
-			"FROM %[2]s WHERE %[3]s = (SELECT max(%[3]s) FROM %[2]s)", c.Spell.Relation(t.Source), target, timestamp, counts))
-	if err != nil {
-		return a, 0, err
-	}
-	count := func(i int) int64 { n, _ := rows[0][i].(int64); return n }
-	inSource, inTarget, tied := count(0), count(1), count(2)
-	a = warehouse.Append{Copy: w.copy, Timestamp: t.Timestamp}
-	switch {
-	case tied == 0 && inTarget == 0:
-		a.Extent, inSource = warehouse.Everything, 0
-	case tied == 0:
-		a.Extent = warehouse.Timed
-	}
-	// A NULL may stand for a value that the source had before the target had the column.
-	for i, column := range candidates {
-		if count(3+i) == tied {
-			a.Identity = append(a.Identity, column.Name)
-		}
-	}
-	return a, max(inSource-inTarget, 0), nil
-}
-
-func (t *Table) isTimestamp(column string) bool {
-	return dialect.Fold(column) == dialect.Fold(t.Timestamp)
-}
-
-// identifies reports whether a column helps to know a row again: the merge keys
-// do if the table has them, and otherwise any whose values a reload cannot round.
-func (t *Table) identifies(found Found, column warehouse.Column) bool {
-	if len(t.Keys) > 0 && t.require(found.Source.Columns, "", t.Keys...) == nil {
-		return slices.ContainsFunc(t.Keys, func(key string) bool { return dialect.Fold(key) == dialect.Fold(column.Name) })
-	}
-	return !slices.Contains([]string{"FLOAT", "DOUBLE", "REAL", "DOUBLE PRECISION"}, strings.ToUpper(column.Type))
 }

@@ -40,7 +40,7 @@ type Copier interface {
 	// Append adds the rows of the source that the target has not got yet.
 	Append(a Append) string
 	// Merge updates the rows whose keys match, NULL matching NULL, and inserts the
-	// rest. The statements fail if the source repeats a key.
+	// rest. The statements fail if either table repeats a key.
 	Merge(c Copy, keys []string) []string
 	// RequireUnique is a statement that fails if the source repeats a key.
 	RequireUnique(c Copy, keys []string) string
@@ -77,6 +77,12 @@ const (
 	// Everything is for an empty target.
 	Everything
 )
+
+// Keyed is a Conn that enforces primary keys.
+type Keyed interface {
+	// PrimaryKey returns the columns of a table's primary key, or nil if it has none.
+	PrimaryKey(ctx context.Context, name Name) ([]string, error)
+}
 
 // ChangeMarker is a Conn that can tell cheaply whether a table has changed.
 type ChangeMarker interface {
