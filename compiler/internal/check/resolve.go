@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"rockygo/compiler/internal/syntax"
 	"rockygo/compiler/internal/types"
 	"rockygo/internal/dialect"
@@ -136,7 +138,14 @@ func (c *checker) isSystemColumn(key string) bool {
 
 // takesRow reports whether t.f may be the call f(t), as it may on Postgres.
 func (c *checker) takesRow(key string) bool {
-	return c.Dialect.Has(dialect.PostgresGrammar) && isOneOf(key, "row_to_json", "to_json", "to_jsonb", "json_agg", "jsonb_agg", "array_agg", "pg_typeof")
+	if !c.Dialect.Has(dialect.PostgresGrammar) {
+		return false
+	}
+	f := c.Dialect.Function(key)
+	return f != nil && f.Kind != dialect.Window && slices.ContainsFunc(f.Signatures, func(s dialect.Signature) bool {
+		return !s.Ordered && len(s.Params) > 0 && len(s.Params)-s.Optional <= 1 &&
+			isOneOf(s.Params[0], `"any"`, "anyelement", "anynonarray", "anycompatible", "record")
+	})
 }
 
 // lookupOutput finds a name from the select list, bare or as alias.name.
