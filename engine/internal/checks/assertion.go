@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -150,6 +151,6 @@ func requireNumbers(written ...string) error {
 // beside reads a dotted name, and takes the parts that it leaves out from another table's.
 func beside(other warehouse.Name, written string) warehouse.Name {
 	parts := strings.SplitN(written, ".", 3)
-	all := append([]string{other.Catalog, other.Schema}[:3-len(parts)], parts...)
+	all := slices.Concat([]string{other.Catalog, other.Schema}[:3-len(parts)], parts)
 	return warehouse.Name{Catalog: all[0], Schema: all[1], Table: all[2]}
 }

@@ -32,7 +32,7 @@ func TestTasksRunAsManyAtOnceAsAllowed(t *testing.T) {
 		for limit, want := range map[project.Concurrency]time.Duration{0: 2, 1: 64, 8: 8} {
 			start := time.Now()
 			poolOf(project.Execution{Concurrency: limit}, project.Retry{}, func(context.Context, int, int) error {
-				time.Sleep(1)
+				time.Sleep(time.Nanosecond)
 				return nil
 			}).Run(t.Context(), 64)
 			if rounds := time.Since(start); rounds != want {
