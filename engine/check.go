@@ -34,7 +34,7 @@ func (x *execution) checkTables(ctx context.Context) error {
 	for i, c := range copies {
 		tables[i] = &checks.Table{
 			Source: c.Source, Target: c.Target, SourceColumns: c.found.Source.Columns, TargetColumns: c.found.Target.Columns,
-			Timestamp: c.Timestamp, Family: c.From.Type + "." + c.Source.Table,
+			Timestamp: c.Timestamp, IsView: c.found.Target.Kind == warehouse.View, Family: c.From.Type + "." + c.Source.Table,
 		}
 		for _, column := range c.Computed {
 			tables[i].Added = append(tables[i].Added, column.Name)

@@ -24,6 +24,8 @@ type Table struct {
 	SourceColumns, TargetColumns []warehouse.Column
 	Added                        []string
 	Timestamp                    string
+	// IsView is true if the target is a view.
+	IsView bool
 	// Family is what tables that may overlap have in common.
 	Family string
 

@@ -124,7 +124,9 @@ func (c *Checker) quarantineStatements(t *Table, q *Quarantined, labels []label)
 	}
 	bad, from := strings.Join(conditions, " OR "), " FROM "+c.Spell.Relation(t.Target)
 	withLabels := "SELECT " + c.list(columns) + ", " + strings.Join(labelled, ", ") + from
-	if q.Mode == "tag" {
+	if q.Mode == "tag" && t.IsView {
+		return nil, "", fmt.Errorf("%s is a view, so it cannot be rewritten with labels; use the mode split, or another strategy", t.Target)
+	} else if q.Mode == "tag" {
 		return c.Spell.Replace(warehouse.Table, t.Target, withLabels), bad, nil
 	}
 	var err error

@@ -28,6 +28,9 @@ func (d Database) Matches(value, pattern string) string {
 	return "regexp_matches(" + d.Text(value) + ", " + literal(pattern) + ")"
 }
 
+// Checksum implements warehouse.Words.
+func (Database) Checksum(values string) string { return "sum(hash(" + values + "))" }
+
 // Sampled implements warehouse.Words.
 func (d Database) Sampled(name warehouse.Name, percent int) string {
 	return fmt.Sprintf("%s TABLESAMPLE bernoulli(%d PERCENT)", d.target(name), percent)

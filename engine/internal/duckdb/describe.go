@@ -170,5 +170,8 @@ func (c *conn) viewColumns(ctx context.Context, name warehouse.Name) ([]warehous
 	err := c.eachRow(ctx, query, nil, []any{&column.Name, &column.Type}, func() {
 		columns = append(columns, column)
 	})
-	return columns, err
+	if err != nil {
+		return nil, withLine(err) // the line that DuckDB quotes is ours, and the fault is in the view
+	}
+	return columns, nil
 }

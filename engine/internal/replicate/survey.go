@@ -27,15 +27,11 @@ func (c *Copier) survey(ctx context.Context, t *Table, found Found, w *Work) (a 
 	candidates := columnNames(slices.DeleteFunc(slices.Clone(found.Source.Columns), func(column warehouse.Column) bool {
 		return !t.isTimestamp(column.Name) && (slices.Contains(w.unlike, column.Name) || !t.identifies(found, column))
 	}))
-	// The target's older rows are counted from the source's oldest, which leaves out purged history.
-	counts, err := c.counts(ctx, fmt.Sprintf("SELECT (SELECT count(*) FROM %[1]s WHERE %[3]s IS NULL), (SELECT count(*) FROM %[2]s WHERE %[3]s IS NULL), "+
-		"(SELECT count(*) FROM %[1]s WHERE %[3]s < %[4]s) - (SELECT count(*) FROM %[2]s WHERE %[3]s < %[4]s AND %[3]s >= (SELECT min(%[3]s) FROM %[1]s)), "+
-		"count(*), %[5]s %[6]s",
-		c.Spell.Relation(t.Source), c.Spell.Relation(t.Target), c.Spell.Identifier(t.Timestamp), c.watermark(t), c.list("count(%s)", candidates), c.ties(t, t.Target)))
+	counts, err := c.counts(ctx, c.surveyQuery(t, candidates))
 	if err != nil {
 		return a, doubts, err
 	}
-	inSource, inTarget, behind, tied, filled := counts[0], counts[1], counts[2], counts[3], counts[4:]
+	inSource, inTarget, behind, tiesDiffer, tied, filled := counts[0], counts[1], counts[2], counts[3] != 0, counts[5], counts[6:]
 	a = warehouse.Append{Copy: w.copy, Timestamp: t.Timestamp}
 	doubts = Doubts{Untimed: max(inSource-inTarget, 0), Behind: max(behind-max(inTarget-inSource, 0), 0)}
 	switch {
@@ -55,10 +51,25 @@ func (c *Copier) survey(ctx context.Context, t *Table, found Found, w *Work) (a 
 			a.Identity = append(a.Identity, column)
 		}
 	}
-	if !t.hasKeys(found) {
+	if tiesDiffer && !t.hasKeys(found) {
 		a.Identity, err = c.narrow(ctx, t, found, a.Identity, &doubts)
 	}
 	return a, doubts, err
+}
+
+// surveyQuery counts the source's and the target's untimed rows, the rows that the target lacks below
+// its watermark, whether the ties differ, and then of the target's ties: a checksum, the rows, and each column's values.
+// The target's older rows are counted from the source's oldest, which leaves out purged history.
+func (c *Copier) surveyQuery(t *Table, columns []string) string {
+	return fmt.Sprintf(`WITH __mark AS (SELECT max(%[3]s) AS __newest FROM %[2]s),
+__source AS (SELECT count(*) - count(%[3]s) AS untimed, count(CASE WHEN %[3]s < __newest THEN 1 END) AS older, min(%[3]s) AS __oldest FROM %[1]s, __mark),
+__target AS (SELECT count(*) - count(%[3]s) AS untimed, count(CASE WHEN %[3]s < __newest AND %[3]s >= __oldest THEN 1 END) AS older
+  FROM %[2]s, __mark, (SELECT __oldest FROM __source) AS __start),
+__tied AS (SELECT %[4]s AS checksum FROM %[1]s, __mark WHERE %[3]s = __newest),
+__kept AS (SELECT %[4]s AS checksum, count(*), %[5]s FROM %[2]s, __mark WHERE %[3]s = __newest)
+SELECT __source.untimed, __target.untimed, __source.older - __target.older, CASE WHEN __tied.checksum = __kept.checksum THEN 0 ELSE 1 END, __kept.*
+FROM __source, __target, __tied, __kept`,
+		c.Spell.Relation(t.Source), c.Spell.Relation(t.Target), c.Spell.Identifier(t.Timestamp), c.Spell.Checksum(c.list("%s", columns)), c.list("count(%s)", columns))
 }
 
 // narrow keeps a tied row that has changed from passing for a new one. It takes

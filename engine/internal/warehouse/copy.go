@@ -17,6 +17,8 @@ type Words interface {
 	Text(value string) string
 	// Matches tests whether a regular expression is found in a value.
 	Matches(value, pattern string) string
+	// Checksum is an aggregate of some values, joined by commas, that does not depend on the order of the rows.
+	Checksum(values string) string
 	// Sampled reads about that share of a relation's rows.
 	Sampled(name Name, percent int) string
 }
