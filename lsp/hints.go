@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"strings"
 
 	"go.lsp.dev/protocol"
 )
@@ -20,9 +21,13 @@ func inlayHints(ctx context.Context, snap *snapshot, params *protocol.InlayHintP
 		if typed.Offset < wanted.Start || typed.Offset > wanted.End {
 			continue
 		}
-		hint := protocol.InlayHint{Position: cursor.to(typed.Offset), Label: protocol.String(": " + typed.Type), Kind: protocol.InlayHintKindType}
+		lead := ": "
+		if strings.HasPrefix(m.Def.File.Text[typed.Offset:], ":") {
+			lead = " " // a field of a pipeline has its own colon
+		}
+		hint := protocol.InlayHint{Position: cursor.to(typed.Offset), Label: protocol.String(lead + typed.Type), Kind: protocol.InlayHintKindType}
 		if letters := []rune(typed.Type); len(letters) > maxHintLength {
-			hint.Label, hint.Tooltip = protocol.String(": "+string(letters[:maxHintLength-1])+"…"), protocol.String(typed.Type)
+			hint.Label, hint.Tooltip = protocol.String(lead+string(letters[:maxHintLength-1])+"…"), protocol.String(typed.Type)
 		}
 		hints = append(hints, hint)
 	}
