@@ -84,6 +84,7 @@ func (f *formatter) find(paths []string) (files []string, _ error) {
 			case entry.IsDir() && !named && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
 				return filepath.SkipDir
 			case entry.IsDir(), !entry.Type().IsRegular() && (!named || !info.Mode().IsRegular()):
+			case !named && path == workspace.SeedScript(filepath.Dir(filepath.Dir(path))): // a script, and not a query
 			case hasExtension(path, ".rocky"), f.sql && hasExtension(path, ".sql"):
 				if key := workspace.RealPath(path); !seen[key] {
 					seen[key], files = true, append(files, path)

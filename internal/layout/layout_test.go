@@ -50,7 +50,7 @@ func list(t *testing.T, field string) map[string][]string {
 	err := filepath.WalkDir("../..", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && strings.HasSuffix(path, ".go") {
 			_, err = os.Stat(path)
-		} else if err == nil && entry.IsDir() && strings.HasPrefix(entry.Name(), ".") && path != "../.." {
+		} else if err == nil && entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") && path != "../.." || entry.Name() == "node_modules") {
 			err = fs.SkipDir
 		}
 		return err
