@@ -59,6 +59,23 @@ func (s *Snapshot) Query(m *Model) (string, error) {
 	return text.Apply(tree.Source, slices.Compact(edits)).Text, nil
 }
 
+// Filtered puts a predicate in place of each @incremental_filter of a Query, and reports whether there was one.
+func (s *Snapshot) Filtered(query, predicate string) (_ string, marked bool) {
+	const name = "@incremental_filter"
+	if !strings.Contains(query, name) {
+		return query, false
+	}
+	var edits []text.Edit
+	syntax.Walk(syntax.Parse(query, 0, s.dialect).Query, func(n syntax.Node) bool {
+		if marker, ok := n.(*syntax.Marker); ok && marker.Name == name {
+			edits = append(edits, text.Edit{Span: marker.Span, Text: predicate})
+		}
+		return true
+	})
+	slices.SortFunc(edits, func(a, b text.Edit) int { return cmp.Compare(a.Start, b.Start) })
+	return text.Apply(query, slices.Compact(edits)).Text, edits != nil
+}
+
 // QueryStart returns where in a model's file the text of Query begins. From
 // there on their lines correspond, unless a variable's value holds a line break
 // or the model is in the .rocky language.

@@ -1,7 +1,6 @@
 package compiler
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -88,17 +87,8 @@ func (x *Excerpt) IsQuery() bool {
 // rows of an incremental model.
 func (x *Excerpt) SQL() (string, error) {
 	query, err := x.snapshot.Query(x.model)
-	var edits []text.Edit
-	if strings.Contains(query, "@incremental_filter") {
-		syntax.Walk(syntax.Parse(query, 0, x.snapshot.dialect).Query, func(n syntax.Node) bool {
-			if marker, ok := n.(*syntax.Marker); ok && marker.Name == "@incremental_filter" {
-				edits = append(edits, text.Edit{Span: marker.Span, Text: "TRUE"})
-			}
-			return true
-		})
-	}
-	slices.SortFunc(edits, func(a, b text.Edit) int { return cmp.Compare(a.Start, b.Start) })
-	return text.Apply(query, edits).Text, err
+	query, _ = x.snapshot.Filtered(query, "TRUE")
+	return query, err
 }
 
 // Line returns where in the file a line of SQL, counted from 1, came from.

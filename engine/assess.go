@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"rockygo/compiler"
@@ -42,7 +44,7 @@ func (j *job) assess(ctx context.Context) error {
 			s.fail(compileError, listDiagnostics(errs))
 			s.result.Failure.Diagnostics = errs
 		} else if s.selected {
-			if err := j.assign(s); err != nil {
+			if err := cmp.Or(j.assign(s), surrogateClash(s.model.Def, results[i])); err != nil {
 				s.fail(compileError, j.redact(err.Error()))
 			}
 		}
@@ -63,7 +65,19 @@ func (j *job) assign(s *step) (err error) {
 	if s.work.Query, err = j.snapshot.Query(s.model); err != nil {
 		return err
 	}
+	s.work.Filtered = func(predicate string) (string, bool) { return j.snapshot.Filtered(s.work.Query, predicate) }
+	s.work.FullRefresh = j.request.FullRefresh
 	s.result.SQLHash = digest(s.work.Query)
+	return nil
+}
+
+// surrogateClash refuses a key that is named like a column, which a warehouse might quietly rename.
+func surrogateClash(def *project.Model, result *compiler.Result) error {
+	for i, key := range extras(def).SurrogateKeys {
+		if slices.ContainsFunc(result.Columns(), func(c compiler.Column) bool { return equalNames(c.Name, key.Name) }) {
+			return fmt.Errorf("%s: the query has a column %s already; give the surrogate key another name", def.Where("surrogate_key", strconv.Itoa(i), "name"), key.Name)
+		}
+	}
 	return nil
 }
 

@@ -4,14 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"rockygo/engine/internal/schedule"
 	"rockygo/engine/internal/warehouse"
+	"rockygo/internal/boundary"
 	"rockygo/internal/project"
 	"rockygo/internal/text"
 )
@@ -77,15 +76,10 @@ func (x *execution) tasks() []schedule.Task {
 }
 
 func (x *execution) buildStep(ctx context.Context, s *step) {
-	statements, err := s.strategy.Statements(x.warehouse, s.work)
-	if err == nil {
-		if s.result.Rows, err = x.conn.Write(ctx, statements...); err != nil {
-			err = fmt.Errorf("%s: %w", s.placeOf(err, statements), err)
-		}
-	}
-	switch {
+	switch err := x.write(ctx, s); {
 	case err == nil:
-		s.result.Outcome = Built
+		boundary.Pass("built")
+		s.result.Outcome, s.result.Watermark = Built, x.watermarkOf(ctx, s.model.Def)
 	case ctx.Err() != nil:
 		s.result.Outcome = Interrupted
 	case errors.Is(err, warehouse.ErrNotFound):
@@ -95,12 +89,42 @@ func (x *execution) buildStep(ctx context.Context, s *step) {
 	}
 }
 
+func (x *execution) write(ctx context.Context, s *step) error {
+	s.work.Conn = x.conn
+	statements, err := s.strategy.Statements(ctx, x.warehouse, s.work)
+	if _, inQuery := errors.AsType[*warehouse.LineError](err); inQuery {
+		return fmt.Errorf("%s: %w", s.placeOf(err, nil), err)
+	} else if err != nil {
+		return err
+	}
+	if s.result.Rows, err = x.conn.Write(ctx, statements...); err != nil {
+		return fmt.Errorf("%s: %w", s.placeOf(err, statements), err)
+	}
+	return nil
+}
+
+// watermarkOf gives an incremental model's newest timestamp, or "". It is only for the report.
+func (x *execution) watermarkOf(ctx context.Context, def *project.Model) string {
+	if def.Strategy.Type != project.Incremental {
+		return ""
+	}
+	column, target := x.warehouse.Identifier(def.Strategy.Keys.TimestampColumn), x.warehouse.Relation(warehouse.Name(def.Target))
+	if rows, err := x.conn.Query(ctx, "SELECT max("+column+") FROM "+target); err == nil {
+		if newest, ok := rows[0][0].(time.Time); ok {
+			return newest.UTC().Format(time.RFC3339Nano)
+		}
+	}
+	return ""
+}
+
 // placeOf gives the model's file and, if the warehouse named a line of the query, that line of the file.
 func (s *step) placeOf(err error, statements []string) string {
 	start := s.model.QueryStart()
 	if fault, ok := errors.AsType[*warehouse.LineError](err); ok && s.model.Def.Language == project.SQL {
+		// What fills a marker in has no line break, so the text before the first places the query.
+		head, _, _ := strings.Cut(s.work.Query, "@incremental_filter")
 		for _, statement := range statements {
-			before, _, found := strings.Cut(statement, s.work.Query)
+			before, _, found := strings.Cut(statement, head)
 			if line := fault.Line - strings.Count(before, "\n"); found && line > 0 {
 				return fmt.Sprintf("%s:%d", start.File.Path, start.File.Position(start.Start, text.Bytes).Line+line)
 			}
@@ -170,62 +194,4 @@ func (r *ModelResult) blockOn(other *ModelResult) {
 		r.Outcome, r.Cause = Contained, cause
 	}
 	r.BlockedBy = append(r.BlockedBy, other.Name)
-}
-
-// tracker turns the starts and ends of concurrent builds into Progress reports.
-type tracker struct {
-	mu     sync.Mutex
-	now    Progress
-	report func(Progress)
-	noun   string
-	log    *slog.Logger // takes the place of report if that is nil
-}
-
-func (x *execution) newTracker() *tracker {
-	t := &tracker{report: x.options.Progress, log: x.options.Log, noun: "model"}
-	for _, s := range x.steps {
-		if s.selected {
-			t.now.Total++
-			t.now.count(s.result.Outcome)
-		}
-	}
-	return t
-}
-
-func (t *tracker) update(change func(*Progress)) {
-	if t.report == nil {
-		return
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.now.Running = slices.Clone(t.now.Running) // the last report is the listener's to keep
-	change(&t.now)
-	t.report(t.now)
-}
-
-func (t *tracker) started(m *ModelResult) {
-	t.update(func(p *Progress) {
-		if p.Running = append(p.Running, RunningModel{m.Name, m.StartedAt}); m.Outcome == Failed {
-			p.Failed-- // it is being tried again
-		}
-	})
-}
-
-func (t *tracker) finished(m *ModelResult) {
-	if t.report == nil {
-		t.log.Info(t.noun+" finished", t.noun, m.Name, "status", recordedAs[m.Outcome], "duration_ms", m.Duration.Milliseconds())
-	}
-	t.update(func(p *Progress) {
-		p.Running = slices.DeleteFunc(p.Running, func(r RunningModel) bool { return r.Name == m.Name })
-		p.count(m.Outcome)
-	})
-}
-
-func (p *Progress) count(outcome Outcome) {
-	switch outcome {
-	case Built:
-		p.Built++
-	case Failed:
-		p.Failed++
-	}
 }

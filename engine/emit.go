@@ -77,7 +77,7 @@ func (j *job) emit(ctx context.Context, script *Script) error {
 		script.Refused = append(script.Refused, refusal.Failures...)
 	}
 	j.warnOfIdleModelSettings()
-	statements, err := j.statements()
+	statements, err := j.statements(ctx)
 	script.ModelsDirs = append(script.ModelsDirs, j.workspace.Dirs()...)
 	script.Statements, script.Skipped = append(script.Statements, statements...), append(script.Skipped, j.skipped()...)
 	return err
@@ -94,7 +94,7 @@ func (j *job) skipped() []Skipped {
 }
 
 // statements spells each buildable step so that it can run by itself.
-func (j *job) statements() ([]Statement, error) {
+func (j *job) statements(ctx context.Context) ([]Statement, error) {
 	var all []Statement
 	for _, s := range j.steps {
 		if !s.buildable() {
@@ -104,7 +104,7 @@ func (j *job) statements() ([]Statement, error) {
 		if schema := target.Parent(); createsSchemas(j.workspace.PipelineOf(s.model.Def)) && !j.isDefaultSchema(schema.Name) {
 			all = append(all, Statement{Model: name, Purpose: "create_schema", Target: schema.String(), SQL: j.warehouse.CreateSchema(schema)})
 		}
-		statements, err := s.strategy.Statements(j.warehouse, s.work)
+		statements, err := s.strategy.Statements(ctx, j.warehouse, s.work)
 		if err != nil {
 			return nil, err
 		}

@@ -50,6 +50,8 @@ type Request struct {
 	Selection       selection.Query
 	ContractsDir    string // "" is the project's contracts/
 	StrictContracts bool
+	// FullRefresh rebuilds the incremental models from their whole queries.
+	FullRefresh bool
 
 	// Filter is key=value, and narrows the tables of a replication pipeline.
 	Filter string

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -28,7 +29,12 @@ func digest(parts ...string) string {
 
 // recipeHash identifies what a step builds: where, how and from what query.
 func recipeHash(s *step) string {
-	return digest(s.result.Strategy, s.work.Target.String(), s.work.Query)
+	parts := []string{s.result.Strategy, s.work.Target.String(), s.work.Query}
+	if def := s.model.Def; def.Strategy.Keys != nil || len(extras(def).SurrogateKeys) > 0 {
+		how, _ := json.Marshal([]any{def.Strategy, extras(def).SurrogateKeys})
+		parts = append(parts, string(how))
+	}
+	return digest(parts...)
 }
 
 func (j *job) fingerprints() *planfile.Fingerprints {

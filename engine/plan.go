@@ -61,7 +61,7 @@ func (e *Engine) Plan(ctx context.Context, request Request) (_ *Plan, err error)
 	if j.replication != nil {
 		err = j.previewCopies(ctx, plan)
 	} else if j.request.Model != "" {
-		plan.Statements, err = j.statements()
+		plan.Statements, err = j.statements(ctx)
 	}
 	if err != nil {
 		return nil, err

@@ -64,6 +64,8 @@ type ModelResult struct {
 	Duration  time.Duration
 	Rows      *int64 // nil where none are written, as for a view
 	SQLHash   string
+	// Watermark is the target's newest timestamp after an incremental load, or "".
+	Watermark string
 	Failure   *Failure // set if Failed
 	// BlockedBy names the failed or contained models that a Contained model
 	// waited for, and Cause the failed model at the root of them.

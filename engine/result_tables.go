@@ -13,8 +13,6 @@ type TableResult struct {
 	ModelResult
 	// AssetKey is the source's type, its components and the table's name.
 	AssetKey []string
-	// Watermark is the target's newest timestamp after an incremental copy, or "".
-	Watermark string
 	Doubts
 	// Compared is true if there was a target to look for drift in.
 	Compared   bool

@@ -127,6 +127,8 @@ func (j *job) requireContract() error {
 		return fmt.Errorf("%s: --contracts guards a full_refresh model, and the strategy of %s is %s", def.Where("strategy", "type"), def.Name, def.Strategy.Type)
 	case len(extras(def).SurrogateKeys) > 0:
 		return fmt.Errorf("%s: --contracts cannot guard %s, as its surrogate key is added after the contract is checked", def.Where("surrogate_key"), def.Name)
+	case j.request.IdempotencyKey != "":
+		return fmt.Errorf("--contracts cannot guard %s under an idempotency key, which could report success with nothing built", def.Name)
 	}
 	return nil
 }

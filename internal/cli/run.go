@@ -23,6 +23,7 @@ func newRunCommand(g *globals) *cobra.Command {
 	}
 	selectionFlags(cmd, &request)
 	varFlag(cmd, &request)
+	cmd.Flags().BoolVar(&request.FullRefresh, "full-refresh", false, "rebuild incremental models from their whole queries")
 	cmd.Flags().BoolVar(&request.NoPrune, "no-prune", false, "copy unchanged tables too, despite prune_unchanged")
 	cmd.Flags().Var(nonEmpty(&request.ContractsDir, "DIR"), "contracts", "the contracts directory, in place of the project's contracts/")
 	strictContractsFlag(cmd, &request.StrictContracts)

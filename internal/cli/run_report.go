@@ -132,6 +132,7 @@ func materializationOf(m engine.ModelResult) materialization {
 		StartedAt: m.StartedAt.UTC().Truncate(time.Microsecond), DurationMS: m.Duration.Milliseconds(),
 	}
 	entry.Metadata.Strategy, entry.Metadata.Target, entry.Metadata.SQLHash = m.Strategy, m.Target.String(), m.SQLHash
+	entry.Metadata.Watermark = m.Watermark
 	return entry
 }
 

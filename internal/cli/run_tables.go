@@ -78,7 +78,7 @@ func (out *runOutput) addTables(r *engine.Result) {
 
 func copyOf(t engine.TableResult) materialization {
 	entry := materializationOf(t.ModelResult)
-	entry.AssetKey, entry.Metadata.Watermark, entry.Metadata.Untimed = t.AssetKey, t.Watermark, t.Untimed
+	entry.AssetKey, entry.Metadata.Untimed = t.AssetKey, t.Untimed
 	entry.Metadata.Behind, entry.Metadata.Edited, entry.Metadata.Ambiguous = t.Behind, t.Edited, t.Ambiguous
 	for i := 0; i < len(t.Attempts) && len(t.Attempts) > 1; i++ {
 		attempt := attemptJSON{i + 1, "success", t.Attempts[i].Duration.Milliseconds(), t.Attempts[i].Error}

@@ -123,9 +123,9 @@ func (d Database) Merge(c warehouse.Copy, keys []string) []string {
 	source := fmt.Sprintf("(SELECT %s FROM %s)", list, d.target(c.Source))
 	return []string{
 		d.RequireUnique(c, keys),
-		failOnRepeats(c.Target, d.target(c.Target), keys, "; delete the extra rows, or copy it once with the strategy full_refresh"),
+		failOnRepeats(c.Target.String(), d.target(c.Target), keys, "; delete the extra rows, or copy it once with the strategy full_refresh"),
 		fmt.Sprintf("MERGE INTO %s AS __old\nUSING %s AS __new\nON %s\nWHEN MATCHED THEN UPDATE SET %s\nWHEN NOT MATCHED THEN INSERT (%s) VALUES (%s)",
-			d.target(c.Target), source, joined(keys, "__old.# IS NOT DISTINCT FROM __new.#", " AND "),
+			d.target(c.Target), source, sameKeys(keys),
 			joined(names, "# = __new.#", ", "), joined(names, "#", ", "), joined(names, "__new.#", ", ")),
 	}
 }
@@ -133,10 +133,10 @@ func (d Database) Merge(c warehouse.Copy, keys []string) []string {
 // RequireUnique implements warehouse.Copier.
 func (d Database) RequireUnique(c warehouse.Copy, keys []string) string {
 	_, list := written(c)
-	return failOnRepeats(c.Source, fmt.Sprintf("(SELECT %s FROM %s)", list, d.target(c.Source)), keys, "")
+	return failOnRepeats(c.Source.String(), fmt.Sprintf("(SELECT %s FROM %s)", list, d.target(c.Source)), keys, "")
 }
 
-func failOnRepeats(name warehouse.Name, rows string, keys []string, help string) string {
+func failOnRepeats(name, rows string, keys []string, help string) string {
 	message := fmt.Sprintf("%s has several rows with one value of the merge key (%s)%s", name, strings.Join(keys, ", "), help)
 	return fmt.Sprintf("SELECT error(%s) FROM %s GROUP BY %s HAVING count(*) > 1 LIMIT 1", literal(message), rows, joined(keys, "#", ", "))
 }

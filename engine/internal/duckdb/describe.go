@@ -164,14 +164,30 @@ func (c *conn) tableColumns(ctx context.Context, entries []entry) (map[int64][]w
 // viewColumns binds the view afresh: the catalog keeps the columns that it had
 // when it was created. A view enforces nothing, so every column may be NULL.
 func (c *conn) viewColumns(ctx context.Context, name warehouse.Name) ([]warehouse.Column, error) {
-	var columns []warehouse.Column
-	column := warehouse.Column{Nullable: true}
-	query := "SELECT column_name, column_type FROM (DESCRIBE " + relation(name) + ")"
-	err := c.eachRow(ctx, query, nil, []any{&column.Name, &column.Type}, func() {
-		columns = append(columns, column)
-	})
+	columns, err := c.described(ctx, relation(name))
 	if err != nil {
 		return nil, withLine(err) // the line that DuckDB quotes is ours, and the fault is in the view
 	}
 	return columns, nil
+}
+
+func (c *conn) Columns(ctx context.Context, query string) ([]warehouse.Column, error) {
+	columns, err := c.described(ctx, "SELECT * FROM ("+query+"\n)")
+	if err != nil {
+		return nil, withLine(explainWrite(ctx, err))
+	}
+	for i := range columns {
+		if columns[i].Type == `"NULL"` {
+			columns[i].Type = ""
+		}
+	}
+	return columns, nil
+}
+
+func (c *conn) described(ctx context.Context, what string) (columns []warehouse.Column, err error) {
+	column := warehouse.Column{Nullable: true}
+	err = c.eachRow(ctx, "SELECT column_name, column_type FROM (DESCRIBE "+what+")", nil, []any{&column.Name, &column.Type}, func() {
+		columns = append(columns, column)
+	})
+	return columns, err
 }

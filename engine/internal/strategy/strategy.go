@@ -1,13 +1,16 @@
 // Package strategy decides what building a model takes.
 //
 // A strategy says what to do and leaves the SQL to a warehouse.Speller, so
-// nothing here knows one warehouse from another. Settings that would change
-// what is built, and that no strategy here honours, are refused by name.
+// nothing here knows one warehouse from another. It goes by the target alone,
+// never by stored state. Settings that would change what is built, and that no
+// strategy here honours, are refused by name.
 package strategy
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"strings"
 
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/project"
@@ -15,20 +18,28 @@ import (
 
 // Work is one build of one model.
 type Work struct {
-	Target   warehouse.Name
-	Query    string
-	Existing warehouse.Kind // of the target; "" if it is absent, or nobody looked
+	Target warehouse.Name
+	Query  string
+	// Filtered returns Query with a predicate for each @incremental_filter, and reports whether it has any.
+	Filtered func(predicate string) (query string, marked bool)
+	// Conn is nil if the warehouse may not be asked. A target that is loaded into is then taken to exist.
+	Conn        warehouse.Conn
+	Existing    warehouse.Kind // of the target; "" if it is absent, or nobody looked
+	FullRefresh bool
 }
 
 // Strategy is how one model is built.
 type Strategy interface {
-	// Statements returns what to send, as one transaction.
-	Statements(spell warehouse.Speller, work Work) ([]string, error)
+	// Statements returns what to send, as one transaction. It only reads.
+	Statements(ctx context.Context, spell warehouse.Speller, work Work) ([]string, error)
 	// Note says how the statements depend on what is in the warehouse, or is "".
 	Note() string
 }
 
-var kindMadeBy = map[string]warehouse.Kind{project.FullRefresh: warehouse.Table, project.View: warehouse.View}
+var kindMadeBy = map[string]warehouse.Kind{
+	project.FullRefresh: warehouse.Table, project.View: warehouse.View,
+	project.Incremental: warehouse.Table, project.Merge: warehouse.Table, project.DeleteInsert: warehouse.Table,
+}
 
 // For returns a model's strategy, or an error that points at the setting that
 // this release cannot honour.
@@ -38,25 +49,27 @@ func For(m *project.Model) (Strategy, error) {
 	}
 	extras := cmp.Or(m.Extras, &project.Extras{})
 	kind, known := kindMadeBy[m.Strategy.Type]
+	whole := replace{kind: kind, mayDrop: warehouse.Kind(extras.DropExistingKind), surrogates: extras.SurrogateKeys}
 	switch {
 	case !known:
-		return nil, fmt.Errorf("%w, which builds full_refresh and view models", unsupported("the strategy "+m.Strategy.Type, "strategy", "type"))
-	case len(extras.SurrogateKeys) > 0:
-		return nil, unsupported("[[surrogate_key]]", "surrogate_key")
+		return nil, unsupported("the strategy "+m.Strategy.Type, "strategy", "type")
 	case extras.Format != "" && extras.Format != string(kind):
 		return nil, unsupported(fmt.Sprintf("format = %q on a %s model", extras.Format, m.Strategy.Type), "format")
+	case m.Strategy.Keys == nil:
+		return whole, nil
 	}
-	return replace{kind: kind, mayDrop: warehouse.Kind(extras.DropExistingKind)}, nil
+	return load{first: whole, method: m.Strategy.Type, StrategyKeys: m.Strategy.Keys}, nil
 }
 
 // replace makes the target anew on every run.
 type replace struct {
-	kind    warehouse.Kind
-	mayDrop warehouse.Kind // the other kind, if the model may take its place
+	kind       warehouse.Kind
+	mayDrop    warehouse.Kind // the other kind, if the model may take its place
+	surrogates []project.SurrogateKey
 }
 
-func (r replace) Statements(spell warehouse.Speller, work Work) ([]string, error) {
-	statements := spell.Replace(r.kind, work.Target, work.Query)
+func (r replace) Statements(_ context.Context, spell warehouse.Speller, work Work) ([]string, error) {
+	statements := spell.Replace(r.kind, work.Target, r.keyed(spell, work.Query))
 	switch work.Existing {
 	case "", r.kind:
 		return statements, nil
@@ -73,4 +86,23 @@ func (r replace) Note() string {
 		return ""
 	}
 	return fmt.Sprintf("if the target is a %s, a run drops it first, in the same transaction", r.mayDrop)
+}
+
+// nullInKey is dbt's stand-in for NULL, so that a project keeps its keys when it moves.
+const nullInKey = "_dbt_utils_surrogate_key_null_"
+
+// keyed adds the surrogate keys to a query.
+func (r replace) keyed(spell warehouse.Speller, query string) string {
+	if len(r.surrogates) == 0 {
+		return query
+	}
+	list := []string{"*"}
+	for _, key := range r.surrogates {
+		parts := make([]string, len(key.Columns))
+		for i, column := range key.Columns {
+			parts[i] = fmt.Sprintf("coalesce(%s, %s)", spell.Text(spell.Identifier(column)), spell.Literal(nullInKey))
+		}
+		list = append(list, spell.Text(spell.MD5(parts, "-"))+" AS "+spell.Identifier(key.Name))
+	}
+	return fmt.Sprintf("SELECT %s FROM (\n%s\n) AS __rocky_keyed", strings.Join(list, ", "), query)
 }

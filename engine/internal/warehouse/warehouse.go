@@ -23,6 +23,7 @@ type Warehouse interface {
 type Speller interface {
 	Words
 	Copier
+	Loader
 	// CreateSchema creates the schema unless it exists.
 	CreateSchema(schema Schema) string
 	// Replace makes target hold or show the result of query, in place of any
@@ -53,6 +54,8 @@ type Conn interface {
 	// Describe answers for each name, in order, in as few round trips as it
 	// can. A fault in one relation is in its Description, not in the error.
 	Describe(ctx context.Context, names []Name) ([]Description, error)
+	// Columns describes a query without running it. One that is always NULL may have no Type.
+	Columns(ctx context.Context, query string) ([]Column, error)
 	// Write runs the statements so that all take effect or none does. It
 	// returns how many rows were written by the last one that writes any, or nil.
 	Write(ctx context.Context, statements ...string) (rows *int64, err error)

@@ -1,0 +1,58 @@
+package duckdb
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"rockygo/engine/internal/warehouse"
+)
+
+// batch holds a query's rows while they are loaded. It is private to the connection.
+const batch = "temp.main.__rocky_batch"
+
+func staged(query string, statements ...string) []string {
+	return slices.Concat([]string{"CREATE OR REPLACE TEMP TABLE __rocky_batch AS\n" + query}, statements, []string{"DROP TABLE " + batch})
+}
+
+func sameKeys(keys []string) string {
+	return joined(keys, "__old.# IS NOT DISTINCT FROM __new.#", " AND ")
+}
+
+// Insert implements warehouse.Loader.
+func (d Database) Insert(target warehouse.Name, query string) []string {
+	return []string{fmt.Sprintf("INSERT INTO %s BY NAME (\n%s\n)", d.target(target), query)}
+}
+
+// Upsert implements warehouse.Loader.
+func (d Database) Upsert(target warehouse.Name, query string, keys, update []string) []string {
+	change := "BY NAME"
+	if len(update) > 0 {
+		change = "SET " + joined(update, "# = __new.#", ", ")
+	}
+	return staged(query, failOnRepeats("the query", batch, keys, ""),
+		fmt.Sprintf("MERGE INTO %s AS __old\nUSING %s AS __new\nON %s\nWHEN MATCHED THEN UPDATE %s\nWHEN NOT MATCHED THEN INSERT BY NAME",
+			d.target(target), batch, sameKeys(keys), change))
+}
+
+// Overwrite implements warehouse.Loader.
+func (d Database) Overwrite(target warehouse.Name, query string, keys []string) []string {
+	return staged(query,
+		fmt.Sprintf("DELETE FROM %s AS __old WHERE EXISTS (SELECT 1 FROM %s AS __new WHERE %s)", d.target(target), batch, sameKeys(keys)),
+		fmt.Sprintf("INSERT INTO %s BY NAME SELECT * FROM %s", d.target(target), batch))
+}
+
+// RequireKey implements warehouse.Loader.
+func (d Database) RequireKey(target warehouse.Name, keys []string) string {
+	return failOnRepeats("the query", d.target(target), keys, "")
+}
+
+// Earlier implements warehouse.Loader.
+func (Database) Earlier(value, interval string) string {
+	return value + " - INTERVAL " + literal(interval)
+}
+
+// MD5 implements warehouse.Loader.
+func (Database) MD5(parts []string, separator string) string {
+	return "md5(" + strings.Join(parts, " || "+literal(separator)+" || ") + ")"
+}

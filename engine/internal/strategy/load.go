@@ -1,0 +1,76 @@
+package strategy
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"rockygo/engine/internal/warehouse"
+	"rockygo/internal/project"
+)
+
+// load is the strategies that keep the target's rows: incremental, merge and delete_insert.
+type load struct {
+	*project.StrategyKeys
+	method string
+	// first makes a target that is not there.
+	first replace
+}
+
+func (l load) Statements(ctx context.Context, spell warehouse.Speller, work Work) (statements []string, err error) {
+	everything, _ := work.Filtered("TRUE")
+	if l.startsAfresh(work) {
+		work.Query = everything
+		if statements, err = l.first.Statements(ctx, spell, work); err == nil && len(l.UniqueKey) > 0 {
+			statements = append(statements, spell.RequireKey(work.Target, l.UniqueKey))
+		}
+		return statements, err
+	}
+	if work.Conn != nil {
+		if statements, err = l.fit(ctx, spell, work, l.first.keyed(spell, everything)); err != nil {
+			return nil, err
+		}
+	}
+	switch rows := l.rows(spell, work); {
+	case l.method == project.DeleteInsert:
+		return append(statements, spell.Overwrite(work.Target, rows, l.PartitionBy)...), nil
+	case len(l.UniqueKey) > 0:
+		return append(statements, spell.Upsert(work.Target, rows, l.UniqueKey, l.UpdateColumns)...), nil
+	default:
+		return append(statements, spell.Insert(work.Target, rows)...), nil
+	}
+}
+
+// startsAfresh leaves merge and delete_insert out of a full refresh: their queries often give only recent rows.
+func (l load) startsAfresh(work Work) bool {
+	return work.Conn != nil && work.Existing != warehouse.Table || work.FullRefresh && l.method == project.Incremental
+}
+
+// rows is the query for what this run loads.
+func (l load) rows(spell warehouse.Speller, work Work) string {
+	if l.method != project.Incremental {
+		return l.first.keyed(spell, work.Query)
+	}
+	if query, marked := work.Filtered(l.isNew(spell, work.Target, cmp.Or(l.FilterColumn, l.TimestampColumn))); marked {
+		return l.first.keyed(spell, query)
+	}
+	return fmt.Sprintf("SELECT * FROM (\n%s\n) AS _rocky_incremental WHERE %s", l.first.keyed(spell, work.Query), l.isNew(spell, work.Target, l.TimestampColumn))
+}
+
+// isNew tests a column, which may be qualified, against the target's watermark.
+func (l load) isNew(spell warehouse.Speller, target warehouse.Name, column string) string {
+	parts := strings.Split(column, ".")
+	for i, part := range parts {
+		parts[i] = spell.Identifier(part)
+	}
+	watermark := fmt.Sprintf("(SELECT MAX(%s) FROM %s)", spell.Identifier(l.TimestampColumn), spell.Relation(target))
+	if l.Lookback != "" {
+		watermark = spell.Earlier(watermark, string(l.Lookback))
+	}
+	return fmt.Sprintf("(%s > %s OR NOT EXISTS (SELECT 1 FROM %s))", strings.Join(parts, "."), watermark, spell.Relation(target))
+}
+
+func (load) Note() string {
+	return "this is for a target that exists; a run creates a missing one from the whole query"
+}
