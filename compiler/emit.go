@@ -23,23 +23,33 @@ func (s *Snapshot) relation(m *Model) string {
 
 // Query returns the SQL that builds a model. It is the user's own text with
 // variables bound and each bare read of a model replaced by that model's
-// target, and without the comments and semicolon around the query.
+// target, and without the comments and semicolon around the query. The
+// ephemeral models that it reads become CTEs ahead of its own.
 func (s *Snapshot) Query(m *Model) (string, error) {
 	if !m.unit.lowers() {
 		return "", fmt.Errorf("`%s` does not parse: %s", m.Name, m.unit.lowered.Error.Message)
 	}
+	inlined, err := s.inline(m)
+	if err != nil {
+		return "", err
+	}
+	var ahead []text.Edit
+	if len(inlined.models) > 0 {
+		ahead = append(ahead, inlined.edit(m))
+	}
+	return text.Apply(m.unit.tree.Source, s.queryEdits(m, inlined.names, ahead...)).Text, nil
+}
+
+// queryEdits routes a model's reads, those of ephemeral models to the CTEs named, and trims its text.
+func (s *Snapshot) queryEdits(m *Model, ctes map[int]string, edits ...text.Edit) []text.Edit {
 	tree := m.unit.tree
-	var edits []text.Edit
 	aliased := map[*syntax.Table]bool{}
 	for i, read := range tree.Reads {
 		if len(m.reads[i].models) != 1 || len(read.Parts) > 1 {
 			continue
 		}
 		upstream := s.models[m.reads[i].models[0]]
-		if s.names.models[upstream.index].ephemeral {
-			return "", fmt.Errorf("`%s` reads the ephemeral model `%s`, and ephemeral models are not supported by this release", m.Name, upstream.Name)
-		}
-		routed := s.relation(upstream)
+		routed := cmp.Or(ctes[upstream.index], s.relation(upstream))
 		if read.Argument {
 			routed = "'" + strings.ReplaceAll(routed, "'", "''") + "'"
 		}
@@ -56,7 +66,7 @@ func (s *Snapshot) Query(m *Model) (string, error) {
 		text.Edit{Span: text.Span{End: tree.Extent.Start}},
 		text.Edit{Span: text.Span{Start: tree.Extent.End, End: uint32(len(tree.Source))}})
 	slices.SortFunc(edits, func(a, b text.Edit) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End)) })
-	return text.Apply(tree.Source, slices.Compact(edits)).Text, nil
+	return slices.Compact(edits)
 }
 
 // Filtered puts a predicate in place of each @incremental_filter of a Query, and reports whether there was one.
@@ -78,7 +88,7 @@ func (s *Snapshot) Filtered(query, predicate string) (_ string, marked bool) {
 
 // QueryStart returns where in a model's file the text of Query begins. From
 // there on their lines correspond, unless a variable's value holds a line break
-// or the model is in the .rocky language.
+// or the model is in the .rocky language or reads an ephemeral one.
 func (m *Model) QueryStart() text.Location {
 	start := m.unit.tree.Extent.Start
 	return m.unit.locate(text.Span{Start: start, End: start})

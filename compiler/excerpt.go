@@ -91,12 +91,20 @@ func (x *Excerpt) SQL() (string, error) {
 	return query, err
 }
 
-// Line returns where in the file a line of SQL, counted from 1, came from.
+// Line returns where in the files a line of SQL, counted from 1, came from.
 func (x *Excerpt) Line(line int) text.Location {
-	tree := x.model.unit.tree
+	m := x.model
+	if inlined, err := x.snapshot.inline(m); err == nil {
+		m, line = inlined.origin(m, line)
+	}
+	tree := m.unit.tree
 	query := &text.File{Text: tree.Extent.In(tree.Source)}
 	start := tree.Extent.Start + query.Offset(text.Position{Line: max(line-1, 0)}, text.Bytes)
-	return x.original(x.model.unit.locate(text.Span{Start: start, End: start}))
+	at := m.unit.locate(text.Span{Start: start, End: start})
+	if m != x.model {
+		return at
+	}
+	return x.original(at)
 }
 
 // Check returns the errors in the query itself, and its lineage. A fault in the

@@ -52,7 +52,7 @@ func (x *execution) holdBackReaders(context.Context) error {
 	}
 	for _, s := range x.steps {
 		for _, read := range s.model.External {
-			if cause := unsound[key(read.Schema, read.Table)]; cause != "" && s.buildable() {
+			if cause := unsound[key(read.Schema, read.Table)]; cause != "" && (s.selected || isEphemeral(s.model)) && s.result.Failure == nil {
 				s.result.blockOn(&ModelResult{Name: cause, Outcome: Failed})
 			}
 		}
@@ -93,12 +93,12 @@ func (x *execution) write(ctx context.Context, s *step) error {
 	s.work.Conn = x.conn
 	statements, err := s.strategy.Statements(ctx, x.warehouse, s.work)
 	if _, inQuery := errors.AsType[*warehouse.LineError](err); inQuery {
-		return fmt.Errorf("%s: %w", s.placeOf(err, nil), err)
+		return fmt.Errorf("%s: %w", s.model.Def.File.Path, err)
 	} else if err != nil {
 		return err
 	}
 	if s.result.Rows, err = x.conn.Write(ctx, statements...); err != nil {
-		return fmt.Errorf("%s: %w", s.placeOf(err, statements), err)
+		return fmt.Errorf("%s: %w", x.placeOf(s, err, statements), err)
 	}
 	return nil
 }
@@ -117,20 +117,21 @@ func (x *execution) watermarkOf(ctx context.Context, def *project.Model) string 
 	return ""
 }
 
-// placeOf gives the model's file and, if the warehouse named a line of the query, that line of the file.
-func (s *step) placeOf(err error, statements []string) string {
-	start := s.model.QueryStart()
+// placeOf gives the model's file or, if the warehouse named a line of the query, the file and line that it came from.
+func (x *execution) placeOf(s *step, err error, statements []string) string {
 	if fault, ok := errors.AsType[*warehouse.LineError](err); ok && s.model.Def.Language == project.SQL {
 		// What fills a marker in has no line break, so the text before the first places the query.
 		head, _, _ := strings.Cut(s.work.Query, "@incremental_filter")
 		for _, statement := range statements {
 			before, _, found := strings.Cut(statement, head)
 			if line := fault.Line - strings.Count(before, "\n"); found && line > 0 {
-				return fmt.Sprintf("%s:%d", start.File.Path, start.File.Position(start.Start, text.Bytes).Line+line)
+				whole, _ := x.snapshot.Excerpt(s.model, "")
+				at := whole.Line(line)
+				return fmt.Sprintf("%s:%d", at.File.Path, at.File.Position(at.Start, text.Bytes).Line+1)
 			}
 		}
 	}
-	return start.File.Path
+	return s.model.Def.File.Path
 }
 
 // hintAtMissingInput gives a line on the likeliest reason that a model found
