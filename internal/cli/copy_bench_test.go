@@ -17,17 +17,6 @@ import (
 	"rockygo/internal/workspace"
 )
 
-const benchConfig = `
-[adapter]
-type = "duckdb"
-path = "yard.duckdb"
-
-[pipeline.copy]
-timestamp_column = "seen"
-source.schema_pattern = { prefix = "in__", separator = "__", components = ["site"] }
-target = { catalog_template = "yard", schema_template = "{site}", governance.auto_create_schemas = true }
-`
-
 // BenchmarkCopy gives the time of a first rocky run over that of the same statements sent straight to DuckDB.
 func BenchmarkCopy(b *testing.B) {
 	for _, c := range []struct {
@@ -94,7 +83,7 @@ func benchSources(b *testing.B, sizes []int) (dir string) {
 			"range / 7 AS kg, TIMESTAMP '2026-01-01' + to_seconds(range) AS seen FROM range(%d)", i, rows))
 	}
 	must(b, execute(dir, strings.Join(script, ";")+"; COMMIT"))
-	must(b, os.WriteFile(filepath.Join(dir, "rocky.toml"), []byte(benchConfig), 0o600))
+	must(b, os.WriteFile(filepath.Join(dir, "rocky.toml"), []byte(copyConfig), 0o600))
 	return dir
 }
 

@@ -34,7 +34,7 @@ func dieAt(place string) {
 	}
 }
 
-const apiaryConfig = `
+const copyConfig = `
 [adapter]
 type = "duckdb"
 path = "yard.duckdb"
@@ -43,6 +43,9 @@ path = "yard.duckdb"
 timestamp_column = "seen"
 source.schema_pattern = { prefix = "in__", separator = "__", components = ["site"] }
 target = { catalog_template = "yard", schema_template = "{site}", governance.auto_create_schemas = true }
+`
+
+const apiaryConfig = copyConfig + `
 execution.concurrency = 2
 checks.row_count = true
 checks.quarantine.enabled = true
