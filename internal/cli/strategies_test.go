@@ -63,11 +63,13 @@ func TestEachStrategyFollowsItsReferenceThroughRerunsAndKills(t *testing.T) {
 		write("models/"+name+".sql", "select hive, kg, seen from batch")
 		write("models/"+name+".toml", "strategy = { "+reference.settings+" }")
 	}
-	kept := map[string][]reading{}
+	kept, clocks := map[string][]reading{}, [6]int{}
 	for round := range 10 {
 		var batch []reading
 		for _, hive := range random.Perm(6)[:1+random.IntN(5)] {
-			batch = append(batch, reading{hive, random.IntN(100), round + random.IntN(5)})
+			// A hive's clock never goes back. If it did, a merge could lower the watermark, and a rerun load more.
+			clocks[hive] = max(clocks[hive], round+random.IntN(5))
+			batch = append(batch, reading{hive, random.IntN(100), clocks[hive]})
 		}
 		a.exec("create or replace table batch as from (" + valuesOf(batch) + ") as v(hive, kg, seen)")
 		// There are four models, so a run that is to die at a later one ends, and the next repeats it.
