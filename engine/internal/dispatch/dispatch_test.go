@@ -76,18 +76,21 @@ func TestFailedTasksAreTriedAgainAfterTheRest(t *testing.T) {
 }
 
 func TestOnlyAnAdaptiveLimitShrinksAndGrowsBack(t *testing.T) {
-	for _, c := range []struct{ limit, tasks, want int }{{0, 1, 4}, {0, 600, 32}, {8, 1, 8}} {
-		var calls atomic.Int64
-		report := poolOf(project.Execution{Concurrency: project.Concurrency(c.limit)}, project.Retry{MaxRetries: 3}, func(context.Context, int, int) error {
-			if calls.Add(1) <= 3 {
-				return warehouse.ErrThrottled
+	synctest.Test(t, func(t *testing.T) {
+		for _, c := range []struct{ limit, tasks, want int }{{0, 1, 4}, {0, 600, 32}, {8, 1, 8}} {
+			var calls atomic.Int64
+			report := poolOf(project.Execution{Concurrency: project.Concurrency(c.limit)}, project.Retry{MaxRetries: 3}, func(context.Context, int, int) error {
+				if calls.Add(1) <= 3 {
+					return warehouse.ErrThrottled
+				}
+				time.Sleep(time.Second) // so that every rate limit is heard of before any success
+				return nil
+			}).Run(t.Context(), c.tasks)
+			if report.FinalConcurrency != c.want || report.RateLimits != 3 {
+				t.Errorf("%+v: the limit is %d after %d rate limits", c, report.FinalConcurrency, report.RateLimits)
 			}
-			return nil
-		}).Run(t.Context(), c.tasks)
-		if report.FinalConcurrency != c.want || report.RateLimits != 3 {
-			t.Errorf("%+v: the limit is %d after %d rate limits", c, report.FinalConcurrency, report.RateLimits)
 		}
-	}
+	})
 }
 
 // pauses returns when each call of one Do was made, in milliseconds.
