@@ -115,10 +115,12 @@ func (e *Engine) pipelineFor(request Request) (*project.Pipeline, error) {
 	switch copies := err == nil && pipeline.Type == project.ReplicationPipeline && !request.isNarrowed(); {
 	case err != nil:
 		return nil, err
-	case pipeline.Type != project.TransformationPipeline && pipeline.Type != project.ReplicationPipeline:
+	case !hasModels(pipeline) && ownStages[pipeline.Type] == nil:
 		return nil, unsupportedPipeline(pipeline)
+	case !hasModels(pipeline) && request.wantsModels():
+		return nil, fmt.Errorf("pipeline %s is a %s pipeline, which builds no models; drop --model, --select, --models and --all", pipeline.Name, pipeline.Type)
 	case !copies && (request.Resume != "" || request.ResumeLatest):
-		return nil, fmt.Errorf("only a run that copies tables can be resumed, and this one builds models of pipeline %s", pipeline.Name)
+		return nil, fmt.Errorf("only a run that copies tables can be resumed, and this run of pipeline %s copies none", pipeline.Name)
 	case !copies && request.Filter != "" && request.Model == "":
 		return nil, fmt.Errorf("--filter picks the sources of a replication pipeline, and %s is a %s pipeline; pick models with --select", pipeline.Name, pipeline.Type)
 	case request.IdempotencyKey != "" && (request.Resume != "" || request.ResumeLatest):

@@ -52,7 +52,7 @@ func (e *Engine) pipelineJob(ctx context.Context, request Request) (*job, error)
 		return nil, err
 	}
 	replicates := pipeline.Type == project.ReplicationPipeline
-	if !replicates || request.wantsModels() {
+	if pipeline.Type == project.TransformationPipeline || request.wantsModels() {
 		if j, err = e.newJob(ctx, request); err != nil {
 			return nil, err
 		}
@@ -159,6 +159,9 @@ func (x *execution) runStages(ctx context.Context) (err error) {
 	}
 	if x.workspace != nil {
 		stages = append(stages, x.describeSources, x.assess, x.holdBackReaders, x.prepareTargets, x.build)
+	}
+	if own := ownStages[x.pipeline.Type]; own != nil {
+		stages = own(x)
 	}
 	if x.conn, err = x.connect(ctx, x.adapter, warehouse.ReadWrite); err != nil {
 		return err
