@@ -11,9 +11,8 @@ import (
 	"rockygo/internal/text"
 )
 
-// relation returns a model's target, spelled for SQL.
-func (s *Snapshot) relation(m *Model) string {
-	target := m.Def.Target
+// relation spells a target for SQL.
+func (s *Snapshot) relation(target TableName) string {
 	// DuckDB finds x.table ambiguous when x is both a catalog and a schema.
 	if target.Catalog == "" && strings.EqualFold(target.Schema, s.in.DefaultCatalog) {
 		target.Catalog = s.in.DefaultCatalog
@@ -21,35 +20,54 @@ func (s *Snapshot) relation(m *Model) string {
 	return s.dialect.Qualified(target.Catalog, target.Schema, target.Table)
 }
 
+// Read is a query's read of a table.
+type Read struct {
+	// Model is the model that writes the table, which may be the reader itself. It is nil for an external table.
+	Model     *Model
+	Table     TableName
+	Qualified bool
+}
+
+// Router says which table a read is to go to in place of its own, if any.
+type Router func(Read) (to TableName, routed bool)
+
 // Query returns the SQL that builds a model. It is the user's own text with
 // variables bound and each bare read of a model replaced by that model's
 // target, and without the comments and semicolon around the query. The
 // ephemeral models that it reads become CTEs ahead of its own.
-func (s *Snapshot) Query(m *Model) (string, error) {
+func (s *Snapshot) Query(m *Model) (string, error) { return s.RoutedQuery(m, nil) }
+
+// RoutedQuery is Query with reads sent elsewhere, at any depth and in inlined
+// models too. It refuses a query whose reads are not all known. With no router it is Query.
+func (s *Snapshot) RoutedQuery(m *Model, route Router) (string, error) {
 	if !m.unit.lowers() {
 		return "", fmt.Errorf("`%s` does not parse: %s", m.Name, m.unit.lowered.Error.Message)
 	}
-	inlined, err := s.inline(m)
+	inlined, err := s.inline(m, route)
 	if err != nil {
 		return "", err
+	}
+	for _, part := range append(slices.Clip(inlined.models), m) {
+		if route != nil && (!part.unit.understood() || part.HidesReads()) {
+			return "", fmt.Errorf("%s: the tables that `%s` reads are not all known, so its reads cannot be sent elsewhere", part.Def.File.Path, part.Name)
+		}
 	}
 	var ahead []text.Edit
 	if len(inlined.models) > 0 {
 		ahead = append(ahead, inlined.edit(m))
 	}
-	return text.Apply(m.unit.tree.Source, s.queryEdits(m, inlined.names, ahead...)).Text, nil
+	return text.Apply(m.unit.tree.Source, s.queryEdits(m, inlined.names, route, ahead...)).Text, nil
 }
 
 // queryEdits routes a model's reads, those of ephemeral models to the CTEs named, and trims its text.
-func (s *Snapshot) queryEdits(m *Model, ctes map[int]string, edits ...text.Edit) []text.Edit {
+func (s *Snapshot) queryEdits(m *Model, ctes map[int]string, route Router, edits ...text.Edit) []text.Edit {
 	tree := m.unit.tree
 	aliased := map[*syntax.Table]bool{}
 	for i, read := range tree.Reads {
-		if len(m.reads[i].models) != 1 || len(read.Parts) > 1 {
+		routed := s.destination(m, i, ctes, route)
+		if routed == "" {
 			continue
 		}
-		upstream := s.models[m.reads[i].models[0]]
-		routed := cmp.Or(ctes[upstream.index], s.relation(upstream))
 		if read.Argument {
 			routed = "'" + strings.ReplaceAll(routed, "'", "''") + "'"
 		}
@@ -69,21 +87,29 @@ func (s *Snapshot) queryEdits(m *Model, ctes map[int]string, edits ...text.Edit)
 	return slices.Compact(edits)
 }
 
-// Filtered puts a predicate in place of each @incremental_filter of a Query, and reports whether there was one.
-func (s *Snapshot) Filtered(query, predicate string) (_ string, marked bool) {
-	const name = "@incremental_filter"
-	if !strings.Contains(query, name) {
-		return query, false
-	}
-	var edits []text.Edit
-	syntax.Walk(syntax.Parse(query, 0, s.dialect).Query, func(n syntax.Node) bool {
-		if marker, ok := n.(*syntax.Marker); ok && marker.Name == name {
-			edits = append(edits, text.Edit{Span: marker.Span, Text: predicate})
+// destination spells what a model's ith read is replaced by, or is "" if it stays as it is written.
+func (s *Snapshot) destination(m *Model, i int, ctes map[int]string, route Router) string {
+	bound := m.reads[i]
+	read := Read{Table: bound.name, Qualified: len(m.unit.tree.Reads[i].Parts) > 1}
+	switch {
+	case len(bound.models) == 1:
+		read.Model = s.models[bound.models[0]]
+		read.Table = TableName(read.Model.Def.Target)
+		if cte := ctes[read.Model.index]; cte != "" && !read.Qualified {
+			return cte
 		}
-		return true
-	})
-	slices.SortFunc(edits, func(a, b text.Edit) int { return cmp.Compare(a.Start, b.Start) })
-	return text.Apply(query, slices.Compact(edits)).Text, edits != nil
+	case bound.own:
+		read.Model = m
+	}
+	if route != nil {
+		if to, routed := route(read); routed {
+			return s.relation(to)
+		}
+	}
+	if len(bound.models) != 1 || read.Qualified {
+		return ""
+	}
+	return s.relation(read.Table)
 }
 
 // QueryStart returns where in a model's file the text of Query begins. From

@@ -18,7 +18,7 @@ type inlining struct {
 	names  map[int]string // of the CTEs, spelled for SQL, by the model's index
 }
 
-func (s *Snapshot) inline(reader *Model) (*inlining, error) {
+func (s *Snapshot) inline(reader *Model, route Router) (*inlining, error) {
 	in, seen := &inlining{names: map[int]string{}}, map[int]bool{reader.index: true}
 	var visit func(*Model)
 	visit = func(m *Model) {
@@ -41,7 +41,7 @@ func (s *Snapshot) inline(reader *Model) (*inlining, error) {
 			name = ephemeralPrefix + m.Name + "_" + strconv.Itoa(n)
 		}
 		taken[strings.ToLower(name)], in.names[m.index] = true, s.dialect.Identifier(name)
-		in.bodies = append(in.bodies, text.Apply(m.unit.tree.Source, s.queryEdits(m, in.names)).Text)
+		in.bodies = append(in.bodies, text.Apply(m.unit.tree.Source, s.queryEdits(m, in.names, route)).Text)
 	}
 	return in, nil
 }
@@ -73,13 +73,10 @@ func (in *inlining) reservedNames(reader *Model) map[string]bool {
 // inlinable refuses a model that would not mean the same inside its reader.
 func inlinable(m, reader *Model) error {
 	refuse := func(reason string) error {
-		return fmt.Errorf("the ephemeral model `%s` cannot be inlined into `%s`: %s", m.Name, reader.Name, reason)
+		return fmt.Errorf("the ephemeral model `%s` cannot be inlined into `%s`: %s (E038)", m.Name, reader.Name, reason)
 	}
-	switch {
-	case !m.unit.lowers():
+	if !m.unit.lowers() {
 		return refuse("it does not parse")
-	case m.Def.Extras != nil && len(m.Def.Extras.SurrogateKeys) > 0:
-		return refuse("it has a surrogate key; make it a view")
 	}
 	// Under WITH RECURSIVE a CTE can be read by those before it.
 	for _, cte := range ownCTEs(reader) {

@@ -94,7 +94,7 @@ func (x *Excerpt) SQL() (string, error) {
 // Line returns where in the files a line of SQL, counted from 1, came from.
 func (x *Excerpt) Line(line int) text.Location {
 	m := x.model
-	if inlined, err := x.snapshot.inline(m); err == nil {
+	if inlined, err := x.snapshot.inline(m, nil); err == nil {
 		m, line = inlined.origin(m, line)
 	}
 	tree := m.unit.tree

@@ -20,6 +20,8 @@ type binding struct {
 	models []int
 	name   TableName
 	source source
+	// own is true for a model's read of its own name or target, which is of an external table too.
+	own bool
 }
 
 // link resolves a model's reads and dependencies against the other models'
@@ -65,7 +67,7 @@ func (s *Snapshot) bind(m *Model, read *syntax.Table) binding {
 	}
 	// A model's read of its own name or target is of the table that is there now.
 	if slices.Contains(b.models, m.index) {
-		b.models = nil
+		b.models, b.own = nil, true
 	} else if len(b.models) == 0 && len(read.Parts) == 1 && b.source.first == nil && m.unit.understood() {
 		s.suspectTypo(m, read)
 	}

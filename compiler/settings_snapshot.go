@@ -2,12 +2,12 @@ package compiler
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"rockygo/compiler/internal/diag"
 	"rockygo/compiler/internal/syntax"
 	"rockygo/compiler/internal/trace"
+	"rockygo/internal/dialect"
 	"rockygo/internal/project"
 )
 
@@ -41,7 +41,7 @@ func (r *review) snapshot(keys *project.StrategyKeys) {
 	if keys.ChangeTest != "timestamp" {
 		r.checkedColumns(keys)
 	}
-	for _, name := range addedBySnapshot(keys) {
+	for _, name := range keys.SnapshotColumns().Names() {
 		if i := r.index(name); i >= 0 {
 			r.report(diag.BadSnapshot, r.place(i), "a snapshot adds a column named `"+r.found.output.Columns[i].Name+"`, and the query outputs one too",
 				"rename it here, or in `snapshot_meta_column_names`")
@@ -78,31 +78,6 @@ func (r *review) checkedColumns(keys *project.StrategyKeys) {
 	}
 }
 
-// addedBySnapshot names the columns that a snapshot puts beside the query's.
-func addedBySnapshot(keys *project.StrategyKeys) (names []string) {
-	usual := [][2]string{{"valid_from", "valid_from"}, {"valid_to", "valid_to"}, {"is_current", "is_current"}, {"scd_id", "snapshot_id"}, {"updated_at", ""}}
-	if keys.HardDeletes == "new_record" {
-		usual = append(usual, [2]string{"is_deleted", "is_deleted"})
-	}
-	for _, column := range usual {
-		name := column[1]
-		if renamed, ok := keys.MetaColumnNames[column[0]].(string); ok {
-			name = renamed
-		}
-		if name != "" && keys.MetaColumnNames[column[0]] != false {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-// volatile lists the functions that give another value on each run.
-var volatile = []string{
-	"random", "rand", "uuid", "uuidv4", "uuidv7", "gen_random_uuid", "uuid_generate_v4", "uuid_string", "generate_uuid", "newid", "nextval",
-	"now", "today", "getdate", "sysdate", "clock_timestamp", "statement_timestamp", "transaction_timestamp", "get_current_timestamp",
-	"current_timestamp", "current_date", "current_time", "localtimestamp", "localtime",
-}
-
 // volatileIn returns a volatile function that an output is made with, or "".
 func (r *review) volatileIn(column string) (function string) {
 	if !r.model.unit.understood() {
@@ -113,7 +88,7 @@ func (r *review) volatileIn(column string) (function string) {
 		case nil, *syntax.Subquery:
 			return nil
 		case *syntax.Call:
-			if slices.Contains(volatile, x.Function.Key()) {
+			if dialect.IsVolatile(x.Function.Key(), len(x.Args)) {
 				function = x.Function.Key()
 			}
 		}
@@ -135,13 +110,4 @@ func (r *review) volatileIn(column string) (function string) {
 	}
 	t.Leaves(sites, operands, func(trace.Site) {})
 	return function
-}
-
-func niladic(n syntax.Node) string {
-	if name, ok := n.(*syntax.Name); ok && len(name.Parts) == 1 {
-		if word := name.Parts[0].Key(); slices.Contains(volatile, word) && (strings.HasPrefix(word, "current_") || strings.HasPrefix(word, "local")) {
-			return word
-		}
-	}
-	return ""
 }

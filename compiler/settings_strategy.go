@@ -38,6 +38,10 @@ func (r *review) strategy() {
 			r.report(diag.EphemeralMisused, r.def.Where(key), "`"+r.model.Name+"` is ephemeral, so it has no table for `[["+key+"]]` to query",
 				"move the tests to a model that reads it, or make it a view")
 		}
+		if x := r.def.Extras; x != nil && len(x.SurrogateKeys) > 0 {
+			r.report(diag.EphemeralMisused, r.def.Where("surrogate_key"), "`"+r.model.Name+"` is ephemeral, so it has no table to add a surrogate key to",
+				"move the key to a model that reads it, or make it a view")
+		}
 	}
 	if kind := r.def.Strategy.Type; kind != project.Incremental {
 		if marker := r.incrementalFilter(); marker != nil {

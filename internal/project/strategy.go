@@ -2,6 +2,7 @@ package project
 
 import (
 	"encoding/json"
+	"slices"
 
 	"rockygo/internal/project/internal/settings"
 )
@@ -64,6 +65,38 @@ type StrategyKeys struct {
 	ValidToCurrent        string         `toml:"valid_to_current" for:"snapshot"`
 }
 
+// SnapshotColumns names what a snapshot keeps beside each row. A name of "" is not kept.
+type SnapshotColumns struct{ ValidFrom, ValidTo, IsCurrent, ID, UpdatedAt, IsDeleted string }
+
+// SnapshotColumns applies snapshot_meta_column_names to the usual names.
+func (k *StrategyKeys) SnapshotColumns() SnapshotColumns {
+	named := func(key, usual string) string {
+		if renamed, ok := k.MetaColumnNames[key].(string); ok {
+			return renamed
+		}
+		return usual
+	}
+	c := SnapshotColumns{
+		ValidFrom: named("valid_from", "valid_from"), ValidTo: named("valid_to", "valid_to"),
+		ID: named("scd_id", named("snapshot_id", "snapshot_id")), UpdatedAt: named("updated_at", ""),
+	}
+	if k.MetaColumnNames["is_current"] != false {
+		c.IsCurrent = named("is_current", "is_current")
+	}
+	if k.HardDeletes == "new_record" {
+		c.IsDeleted = named("is_deleted", "is_deleted")
+	}
+	return c
+}
+
+// Names lists the columns that are kept.
+func (c SnapshotColumns) Names() []string {
+	return slices.DeleteFunc([]string{c.ValidFrom, c.ValidTo, c.IsCurrent, c.ID, c.UpdatedAt, c.IsDeleted}, func(name string) bool { return name == "" })
+}
+
+// IsPartitioned reports whether the model is built a window of time at a time.
+func (s Strategy) IsPartitioned() bool { return s.Type == TimeInterval || s.Type == Microbatch }
+
 // Names is a list of columns, which may be written as a string if it has one.
 type Names []string
 
@@ -119,8 +152,19 @@ func (k *StrategyKeys) check(d *settings.Decoder, n *settings.Node) {
 	if k.TargetLag != "" && !consistsOf(k.TargetLag, " ") {
 		d.Fail(n.Get("target_lag"), `write it like "20 minutes" or "downstream"`, "may hold only letters, digits and spaces")
 	}
+	if renames := n.Get("snapshot_meta_column_names"); renames != nil {
+		checkRenames(d, renames)
+	}
 	if k.InvalidateHardDeletes && k.HardDeletes == "" {
 		k.HardDeletes = "invalidate"
+	}
+}
+
+func checkRenames(d *settings.Decoder, renames *settings.Node) {
+	for _, entry := range renames.Children {
+		if expectIdentifiers(d, entry); entry.Kind != settings.String && entry.Key != "is_current" {
+			d.Fail(entry, "only `is_current` can be left out", "must be the name of a column")
+		}
 	}
 }
 

@@ -1,0 +1,45 @@
+package compiler
+
+import (
+	"regexp"
+	"strings"
+
+	"rockygo/compiler/internal/syntax"
+	"rockygo/internal/text"
+)
+
+// Filtered puts a predicate in place of each @incremental_filter of a Query, and reports whether there was one.
+func (s *Snapshot) Filtered(query, predicate string) (_ string, marked bool) {
+	const name = "@incremental_filter"
+	if !strings.Contains(query, name) {
+		return query, false
+	}
+	var edits []text.Edit
+	_, tokens := syntax.ParseTokens(query, 0, s.dialect)
+	for _, t := range tokens {
+		if t.Kind == syntax.MarkerToken && t.In(query) == name {
+			edits = append(edits, text.Edit{Span: t.Span, Text: predicate})
+		}
+	}
+	return text.Apply(query, edits).Text, edits != nil
+}
+
+var windowMarker = regexp.MustCompile(`@(start|end)_date\b`)
+
+// Windowed puts two times, such as "2027-05-09 00:00:00", in place of each @start_date and
+// @end_date of a Query. They are quoted, unless the marker is inside a string already.
+func (s *Snapshot) Windowed(query, start, end string) string {
+	times := map[string]string{"@start_date": start, "@end_date": end}
+	var edits []text.Edit
+	_, tokens := syntax.ParseTokens(query, 0, s.dialect)
+	for _, t := range tokens {
+		switch written := t.In(query); {
+		case t.Kind == syntax.MarkerToken && times[written] != "":
+			edits = append(edits, text.Edit{Span: t.Span, Text: "'" + times[written] + "'"})
+		case t.Kind == syntax.StringToken:
+			filled := windowMarker.ReplaceAllStringFunc(written, func(marker string) string { return times[marker] })
+			edits = append(edits, text.Edit{Span: t.Span, Text: filled})
+		}
+	}
+	return text.Apply(query, edits).Text
+}
