@@ -36,6 +36,7 @@ func commands(g *globals) []*cobra.Command {
 		newContractCommand(g),
 		newDiscoverCommand(g),
 		newSeedCommand(g),
+		newLoadCommand(g),
 		newEmitSQLCommand(g),
 		newPreviewCommand(g),
 		newProfileCommand(g),

@@ -186,7 +186,7 @@ func runSummary(r *engine.Result, colours palette) string {
 		colour = green
 	}
 	var lines []string
-	if len(r.Tables) > 0 || r.PipelineType == project.ReplicationPipeline && len(r.Models) == 0 {
+	if len(r.Tables) > 0 || r.PipelineType != project.TransformationPipeline && len(r.Models) == 0 {
 		lines = append(lines, tablesSummary(r))
 	}
 	if lines == nil || len(r.Models) > 0 {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"rockygo/engine"
+	"rockygo/internal/project"
 )
 
 // tablesOutput is the part of a run's JSON that only replication fills.
@@ -185,7 +186,11 @@ func tablesSummary(r *engine.Result) string {
 			}
 		}
 	}
-	share := counted(len(r.Tables), "table")
+	verb, noun := "Copied", "table"
+	if r.PipelineType == project.LoadPipeline {
+		verb, noun = "Loaded", "file"
+	}
+	share := counted(len(r.Tables), noun)
 	if copied := r.CountTables(engine.Built); copied < len(r.Tables) {
 		share = fmt.Sprintf("%d of %s", copied, share)
 	}
@@ -193,7 +198,7 @@ func tablesSummary(r *engine.Result) string {
 	if failedChecks > 0 {
 		others = append(others, counted(failedChecks, "check")+" failed")
 	}
-	summary := fmt.Sprintf("Copied %s (%s) in %s", share, counted(rows, "row"), brief(r.Duration))
+	summary := fmt.Sprintf("%s %s (%s) in %s", verb, share, counted(rows, "row"), brief(r.Duration))
 	if others != nil {
 		summary += ": " + strings.Join(others, ", ")
 	}

@@ -201,11 +201,22 @@ type QualityTable struct {
 
 // LoadOptions is how a load pipeline reads files.
 type LoadOptions struct {
-	BatchSize     int    `toml:"batch_size" default:"10000"`
-	CreateTable   bool   `toml:"create_table" default:"true"`
-	TruncateFirst bool   `toml:"truncate_first"`
-	CSVDelimiter  string `toml:"csv_delimiter" default:","`
-	CSVHasHeader  bool   `toml:"csv_has_header" default:"true"`
+	BatchSize     int               `toml:"batch_size" default:"10000"`
+	CreateTable   bool              `toml:"create_table" default:"true"`
+	TruncateFirst bool              `toml:"truncate_first"`
+	ColumnTypes   map[string]string `toml:"column_types"`
+	FileOptions
+}
+
+// FileOptions is how a seed or a file to load is written, where the file does not show it.
+type FileOptions struct {
+	Delimiter        string `toml:"csv_delimiter"`
+	HasHeader        bool   `toml:"csv_has_header" default:"true"`
+	Encoding         string `toml:"encoding"`
+	DecimalSeparator string `toml:"decimal_separator" enum:". ,"`
+	DateOrder        string `toml:"date_order" enum:"dmy mdy ymd"`
+	SkipRows         int    `toml:"skip_rows"`
+	FooterRows       *int   `toml:"footer_rows" max:"1000"`
 }
 
 // LoadContract is what a loaded file must satisfy.

@@ -1,0 +1,36 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+)
+
+// loadStages are those of a load pipeline.
+func (x *execution) loadStages() []stage { return []stage{x.loadFiles} }
+
+// loadFiles lists each file in the result as a table of its own.
+func (x *execution) loadFiles(ctx context.Context) error {
+	j, err := x.newLoadJob(LoadRequest{Pipeline: x.pipeline.Name})
+	if err != nil {
+		return err
+	}
+	j.run(ctx, x.conn)
+	for _, file := range j.Files {
+		table := ModelResult{Name: filepath.Base(file.Path), Target: file.Target, Strategy: "load", StartedAt: file.StartedAt, Duration: file.Duration}
+		switch {
+		case file.Err == nil:
+			table.Outcome, table.Rows = Built, &file.Rows
+		case errors.Is(file.Err, context.Canceled):
+			table.Outcome, x.result.Interrupted = Interrupted, true
+		default:
+			table.Outcome, table.Failure = Failed, &Failure{Model: table.Name, Kind: failureKind(file.Err), Message: file.Err.Error()}
+		}
+		key := []string{file.Target.Catalog, file.Target.Schema, file.Target.Table}
+		if key[0] == "" {
+			key = key[1:]
+		}
+		x.result.Tables = append(x.result.Tables, TableResult{ModelResult: table, AssetKey: key})
+	}
+	return nil
+}
