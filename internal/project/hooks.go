@@ -2,6 +2,7 @@ package project
 
 import (
 	"slices"
+	"strings"
 
 	"rockygo/internal/project/internal/settings"
 )
@@ -12,6 +13,19 @@ var hookEvents = []string{
 	"on_before_model_run", "on_after_model_run", "on_model_error",
 	"on_before_checks", "on_check_result", "on_after_checks",
 	"on_drift_detected", "on_anomaly_detected", "on_state_synced", "on_budget_breach",
+}
+
+// HookEvents lists the keys of [hook] that name an event.
+func HookEvents() []string { return slices.Clone(hookEvents) }
+
+// UnknownHookEvents says which keys of [hook] were ignored.
+func (c *Config) UnknownHookEvents() (problems []*Problem) {
+	for _, ignored := range c.ignored {
+		if section, _, _ := strings.Cut(ignored.Field, "."); section == "hook" || section == "hooks" {
+			problems = append(problems, problemOf(ignored))
+		}
+	}
+	return problems
 }
 
 // Hooks is [hook]. Both lists are in file order.
