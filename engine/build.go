@@ -25,11 +25,15 @@ func (x *execution) build(ctx context.Context) error {
 		if !s.selected {
 			return schedule.Done
 		}
+		if !x.beforeModel(&s.result) {
+			return schedule.Failed
+		}
 		s.result.StartedAt = time.Now()
 		progress.started(&s.result)
 		x.buildStep(ctx, s)
 		s.result.Duration = time.Since(s.result.StartedAt)
 		progress.finished(&s.result)
+		x.afterModel(&s.result)
 		return x.verdictOn(s)
 	})
 	x.contain(tasks, verdicts)

@@ -30,9 +30,9 @@ func (x *execution) checkTables(ctx context.Context) error {
 	if err := describeTables(ctx, x.copier(x.conn, ""), copies); err != nil && ctx.Err() == nil {
 		x.warn("%v", err)
 	}
-	tables := make([]*checks.Table, len(copies))
+	tables, results := make([]*checks.Table, len(copies)), make([]*TableResult, len(copies))
 	for i, c := range copies {
-		tables[i] = &checks.Table{
+		results[i], tables[i] = &c.result, &checks.Table{
 			Source: c.Source, Target: c.Target, SourceColumns: c.found.Source.Columns, TargetColumns: c.found.Target.Columns,
 			Timestamp: c.Timestamp, IsView: c.found.Target.Kind == warehouse.View, Family: c.From.Type + "." + c.Source.Table,
 		}
@@ -40,19 +40,31 @@ func (x *execution) checkTables(ctx context.Context) error {
 			tables[i].Added = append(tables[i].Added, column.Name)
 		}
 	}
-	checker := &checks.Checker{
-		Spell: x.warehouse, Conn: x.conn, Settings: settings, Now: time.Now(), IsTarget: x.replication.targets(),
+	return x.runChecks(ctx, x.checker(x.replication.targets()), tables, results)
+}
+
+func (x *execution) checker(isTarget func(warehouse.Name) bool) *checks.Checker {
+	return &checks.Checker{
+		Spell: x.warehouse, Conn: x.conn, Settings: &x.pipeline.Checks, Now: time.Now(), IsTarget: isTarget,
 		Warn: func(message string) { x.warn("%s", message) },
+	}
+}
+
+// runChecks puts the verdicts on each table in its result, and tells the hooks.
+func (x *execution) runChecks(ctx context.Context, checker *checks.Checker, tables []*checks.Table, results []*TableResult) error {
+	if !x.beforeChecks(len(tables)) {
+		return context.Canceled
 	}
 	if err := checker.Run(ctx, tables); err != nil {
 		return err
 	}
 	boundary.Pass("checked")
-	for i, c := range copies {
-		c.result.Checks, c.result.Quarantine = tables[i].Results, tables[i].Quarantine
-		x.redactChecks(&c.result)
+	for i, r := range results {
+		r.Checks, r.Quarantine = tables[i].Results, tables[i].Quarantine
+		x.redactChecks(r)
 	}
 	x.findAnomalies(tables)
+	x.afterChecks(results)
 	return nil
 }
 

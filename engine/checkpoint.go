@@ -109,7 +109,7 @@ func (x *execution) closeCheckpoint() error {
 	}
 	markers := map[string]string{}
 	for _, c := range r.copiesWhere(func(c *tableCopy) bool { return c.marker != "" && c.result.Outcome != Unchanged }) {
-		if markers[c.Target.String()] = ""; c.result.Outcome == Built && !x.result.Interrupted && !c.result.failsChecks(true) {
+		if markers[c.Target.String()] = ""; c.result.Outcome == Built && !x.result.Interrupted && !x.hooks.aborted && !c.result.failsChecks(true) {
 			markers[c.Target.String()] = c.marker
 		}
 	}

@@ -81,6 +81,9 @@ func (x *execution) copyTables(ctx context.Context) error {
 		Final: func(err error) bool { return errors.Is(err, errRefusedTable) },
 		Try: func(ctx context.Context, i, attempt int) error {
 			c := copies[i]
+			if attempt == 0 && !x.beforeTable(&c.result) {
+				return context.Canceled
+			}
 			shown := &ModelResult{Name: c.Target.String(), Outcome: c.result.Outcome, StartedAt: time.Now()}
 			progress.started(shown)
 			err := x.copyTable(ctx, copier, c, attempt)
@@ -88,7 +91,9 @@ func (x *execution) copyTables(ctx context.Context) error {
 				boundary.Pass("copied")
 				recorder.add(c)
 			}
-			progress.finished(shown)
+			if progress.finished(shown); err == nil {
+				x.afterTable(&c.result)
+			}
 			return err
 		},
 	}
@@ -131,7 +136,11 @@ func (x *execution) copyTable(ctx context.Context, copier *replicate.Copier, c *
 	} else if err != nil {
 		return err
 	}
-	r.Compared = work.Compared
+	if r.Compared = work.Compared; work.Drift != nil && !c.driftTold {
+		if c.driftTold = true; !x.beforeDrift(r, work.Drifted) {
+			return context.Canceled
+		}
+	}
 	done, err := copier.Copy(ctx, c.Table, c.found, work)
 	if err != nil {
 		return fmt.Errorf("copying %s to %s: %w", c.Source, c.Target, err)
@@ -152,7 +161,8 @@ func (x *execution) noteCopies(copies []*tableCopy, report dispatch.Report) {
 		switch err := report.Errs[i]; {
 		case err == nil:
 		case !errors.Is(err, dispatch.ErrNotRun) && !errors.Is(err, context.Canceled):
-			r.Outcome, r.Failure = Failed, &Failure{Model: c.Target.String(), Kind: failureKind(err), Message: x.redact(err.Error())}
+			x.failTable(r, err)
+			x.afterTable(r)
 		case report.Aborted != "":
 			r.Outcome = Cancelled
 		case r.Outcome == Failed:

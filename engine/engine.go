@@ -61,6 +61,8 @@ type Request struct {
 	NoPrune      bool
 	// IdempotencyKey, if set, lets only one run with that key go ahead.
 	IdempotencyKey string
+	// RefuseHooks turns the run away if the config has a hook.
+	RefuseHooks bool
 }
 
 // wantsModels reports whether a request to a replication pipeline builds models.

@@ -18,14 +18,12 @@ func idleSettings(c *project.Config, p *project.Pipeline) []idleSetting {
 	governance := func(key string) []string { return own("target", "governance", key) }
 	g, replicates := p.Target.Governance, p.Type == project.ReplicationPipeline
 	return []idleSetting{
-		{len(c.Hooks.Commands)+len(c.Hooks.Webhooks) > 0, top("hook"), "[hook]", "no hook fires"},
 		{c.State.Backend != "local", top("state", "backend"), "the state backend " + c.State.Backend, "state stays in the local file"},
-		{c.Has("budget"), top("budget"), "[budget]", "no limit is enforced"},
 		{c.Has("mask"), top("mask"), "[mask]", "no column is masked"},
 		{c.Run.SkipUnchanged, top("run", "skip_unchanged"), "skip_unchanged", "every model is built"},
 		{c.Reuse.Enabled, top("reuse", "enabled"), "[reuse]", "every model is built"},
 		{asksForRetries(c), top("resilience"), "retrying a model", "each is tried once"},
-		{!replicates && c.Has(own("checks")...), own("checks"), "[checks]", "no check runs"},
+		{!replicates && p.Type != project.QualityPipeline && c.Has(own("checks")...), own("checks"), "[checks]", "no check runs"},
 		{!replicates && c.Has(own("execution")...), own("execution"), "[execution]", "--parallel and contain_failures govern the run"},
 		{g.AutoCreateCatalogs, governance("auto_create_catalogs"), "auto_create_catalogs", "no catalog is created"},
 		{len(g.Tags) > 0, governance("tags"), "setting governance tags", "none is set"},
@@ -57,7 +55,6 @@ var idleModelSettings = []struct {
 }{
 	{"[governance.tags]", func(x *project.Extras) bool { return len(x.Governance.Tags) > 0 }},
 	{"[classification]", func(x *project.Extras) bool { return len(x.Classification) > 0 }},
-	{"[budget]", func(x *project.Extras) bool { return x.Budget != nil }},
 	{"[format_options]", func(x *project.Extras) bool { return x.FormatOptions != nil }},
 	{"[redshift]", func(x *project.Extras) bool { return x.Redshift != nil }},
 	{"[clickhouse]", func(x *project.Extras) bool { return x.ClickHouse != nil }},

@@ -60,6 +60,8 @@ type loadJob struct {
 	pipeline *project.Pipeline // of type load, though perhaps not in the config
 	adapter  *project.Adapter
 	mode     ingest.Mode
+	// around is given each table's files, and calls load unless it fails them itself.
+	around func(files []*LoadedFile, load func())
 }
 
 // Load adds the rows of a directory's files to their tables. An error means that none was started.
@@ -85,7 +87,7 @@ func (e *Engine) newLoadJob(request LoadRequest) (*loadJob, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &loadJob{Engine: e, pipeline: pipeline, adapter: adapter}
+	j := &loadJob{Engine: e, pipeline: pipeline, adapter: adapter, around: func(_ []*LoadedFile, load func()) { load() }}
 	if j.SourceDir = cmp.Or(request.SourceDir, pipeline.SourceDir); request.SourceDir == "" && !filepath.IsAbs(j.SourceDir) {
 		j.SourceDir = filepath.Join(e.config.Dir, j.SourceDir)
 	}
@@ -186,7 +188,7 @@ func (j *loadJob) run(ctx context.Context, conn warehouse.Conn) {
 	var loaded []warehouse.Name
 	for _, table := range order {
 		files := tables[table]
-		if j.loadTable(ctx, conn, files); files[0].Err == nil {
+		if j.around(files, func() { j.loadTable(ctx, conn, files) }); files[0].Err == nil {
 			loaded = append(loaded, warehouse.Name(files[0].Target))
 		}
 	}

@@ -15,6 +15,7 @@ func (x *execution) loadFiles(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	j.around = x.announceLoad
 	j.run(ctx, x.conn)
 	for _, file := range j.Files {
 		table := ModelResult{Name: filepath.Base(file.Path), Target: file.Target, Strategy: "load", StartedAt: file.StartedAt, Duration: file.Duration}
@@ -33,4 +34,26 @@ func (x *execution) loadFiles(ctx context.Context) error {
 		x.result.Tables = append(x.result.Tables, TableResult{ModelResult: table, AssetKey: key})
 	}
 	return nil
+}
+
+// announceLoad tells the hooks of one table, however many files it has.
+func (x *execution) announceLoad(files []*LoadedFile, load func()) {
+	table := &TableResult{ModelResult: ModelResult{Target: files[0].Target, Rows: new(int64)}}
+	if !x.beforeTable(table) {
+		for _, file := range files {
+			file.Err = context.Canceled
+		}
+		return
+	}
+	load()
+	var failures []error
+	for _, file := range files {
+		*table.Rows, table.Duration, failures = *table.Rows+file.Rows, file.Duration, append(failures, file.Err)
+	}
+	if err := errors.Join(failures...); err == nil {
+		table.Outcome = Built
+	} else if !errors.Is(err, context.Canceled) {
+		x.failTable(table, err)
+	}
+	x.afterTable(table)
 }

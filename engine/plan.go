@@ -44,7 +44,7 @@ func (e *Engine) Plan(ctx context.Context, request Request) (_ *Plan, err error)
 		if err := j.narrowToModel(); err != nil {
 			return nil, err
 		}
-	} else if j.replication == nil && !request.All && request.Model == "" && request.ModelsDir == "" {
+	} else if j.replication == nil && hasModels(j.pipeline) && !request.All && request.Model == "" && request.ModelsDir == "" {
 		return nil, fmt.Errorf("a bare plan covers replication, and pipeline %s is a transformation pipeline; "+
 			"plan its models with --all, --models DIR or --model NAME, or with --select", j.request.Pipeline)
 	}

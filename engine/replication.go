@@ -37,6 +37,8 @@ type tableCopy struct {
 	found  replicate.Found
 	// marker is the source's change marker from before the copy, if it has one.
 	marker string
+	// driftTold keeps a second attempt from telling the hooks again.
+	driftTold bool
 }
 
 func (e *Engine) ledger() ledger.Ledger { return ledger.Ledger(e.options.Project.State.State) }

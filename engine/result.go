@@ -37,6 +37,10 @@ type Result struct {
 	// Adaptive is true if Parallel could shrink, to FinalParallel, after so many RateLimits.
 	Adaptive                  bool
 	FinalParallel, RateLimits int
+
+	Breaches []BudgetBreach
+	// Faults fail the run as a whole, whatever it has built: a hook's abort, or a breach that is an error.
+	Faults []string
 }
 
 // Outcome is how a run left one model.
@@ -49,9 +53,10 @@ const (
 	Failed
 	Contained   // held back by another model's failure
 	Interrupted // stopped while it was being built
-	Cancelled   // a table that was given up after others failed
+	Cancelled   // given up after other tables failed, or a hook aborted
 	Resumed     // a table that the resumed run had copied
 	Unchanged   // a table whose source has not changed
+	Checked     // a table that was only checked, whatever the verdict
 )
 
 // ModelResult is one model's part in a run.
@@ -103,12 +108,14 @@ const (
 
 // Status gives the verdict on the run.
 func (r *Result) Status() Status {
-	done := r.Count(Built) + r.CountTables(Built, Resumed, Unchanged)
+	done := r.Count(Built) + r.soundTables()
 	switch {
 	case r.SkippedBy != "" && r.InFlight:
 		return StatusSkippedInFlight
 	case r.SkippedBy != "":
 		return StatusSkippedDone
+	case r.Faults != nil:
+		return StatusFailure
 	case done == len(r.Models)+len(r.Tables) && !r.Interrupted && !slices.ContainsFunc(r.Tables, func(t TableResult) bool { return t.failsChecks(r.FailOnCheck) }):
 		return StatusSuccess
 	case done > 0:

@@ -78,3 +78,18 @@ func (r *Result) CountTables(outcomes ...Outcome) (n int) {
 	}
 	return n
 }
+
+func (x *execution) failTable(r *TableResult, err error) {
+	r.Outcome, r.Failure = Failed, &Failure{Model: r.Target.String(), Kind: failureKind(err), Message: x.redact(err.Error())}
+}
+
+// soundTables counts the tables that a run has done its work on. For one that is only checked, that is to pass.
+func (r *Result) soundTables() int {
+	n := r.CountTables(Built, Resumed, Unchanged)
+	for i := range r.Tables {
+		if t := &r.Tables[i]; t.Outcome == Checked && !t.failsChecks(r.FailOnCheck) {
+			n++
+		}
+	}
+	return n
+}

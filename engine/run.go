@@ -16,6 +16,9 @@ import (
 // that none was started; those that fail, and an interruption, are in the Result.
 func (e *Engine) Run(ctx context.Context, request Request) (_ *Result, err error) {
 	defer e.conceal(&err)
+	if err := e.refuseHooks(request); err != nil {
+		return nil, err
+	}
 	j, err := e.pipelineJob(ctx, request)
 	if err != nil {
 		return nil, err
@@ -68,6 +71,7 @@ type execution struct {
 	*job
 	conn   warehouse.Conn
 	result *Result
+	hooks  *announcer
 	// schemas holds the folded names of the schemas of each catalog that has been listed.
 	schemas map[string]map[string]bool
 }
@@ -88,7 +92,7 @@ func (j *job) execute(ctx context.Context, planID string) (*Result, error) {
 		j.warn("%v", j.workspace.SchemaFileErr)
 	}
 	x := &execution{job: j, result: j.newResult(time.Now(), planID), schemas: map[string]map[string]bool{}}
-	if err := x.once(func() error { return x.underLock(ctx) }); err != nil {
+	if err := x.once(func() error { return x.withHooks(ctx, x.underLock) }); err != nil {
 		return nil, err
 	}
 	return x.result, nil
@@ -126,11 +130,15 @@ func (x *execution) underLock(ctx context.Context) error {
 	if err := history.Prepare(state); err != nil {
 		return err
 	}
+	if err := x.announceStart(); err != nil {
+		return err
+	}
 	audit := history.Observe(ctx, x.config.Dir, x.options.Principal, x.options.PrincipalID)
 	if err := x.runStages(ctx); err != nil && ctx.Err() == nil {
 		return err
 	}
 	x.conclude(ctx.Err() != nil)
+	x.settle()
 	if err := history.Record(state, x.record(audit)); err != nil {
 		x.warn("the run is missing from the history: %v", err)
 		return nil
@@ -140,6 +148,7 @@ func (x *execution) underLock(ctx context.Context) error {
 		x.warn("the run's checkpoint was not closed: %v", err)
 	}
 	x.sweepAfterRun()
+	x.announceState()
 	return nil
 }
 
@@ -155,10 +164,13 @@ func (x *execution) runStages(ctx context.Context) (err error) {
 		if err := cmp.Or(x.verifySources(), x.resume()); err != nil {
 			return err
 		}
+		if err := x.announceDiscovery(ctx); err != nil {
+			return err
+		}
 		stages = x.replicationStages()
 	}
 	if x.workspace != nil {
-		stages = append(stages, x.describeSources, x.assess, x.holdBackReaders, x.prepareTargets, x.build)
+		stages = append(stages, x.describeSources, x.assess, x.announceCompile, x.holdBackReaders, x.prepareTargets, x.announceRejects, x.build)
 	}
 	if own := ownStages[x.pipeline.Type]; own != nil {
 		stages = own(x)

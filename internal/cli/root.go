@@ -45,6 +45,7 @@ func commands(g *globals) []*cobra.Command {
 		newApplyCommand(g),
 		newHistoryCommand(g),
 		newStateCommand(g),
+		newHooksCommand(g),
 		newDoctorCommand(g),
 		newLSPCommand(g),
 	}

@@ -26,6 +26,7 @@ func newRunCommand(g *globals) *cobra.Command {
 	cmd.Flags().BoolVar(&request.FullRefresh, "full-refresh", false, "rebuild incremental models from their whole queries")
 	cmd.Flags().BoolVar(&request.NoPrune, "no-prune", false, "copy unchanged tables too, despite prune_unchanged")
 	cmd.Flags().Var(nonEmpty(&request.ContractsDir, "DIR"), "contracts", "the contracts directory, in place of the project's contracts/")
+	cmd.Flags().BoolVar(&request.RefuseHooks, "refuse-hooks", false, "refuse the run if the config has a hook, as for a config that you do not trust")
 	strictContractsFlag(cmd, &request.StrictContracts)
 	return cmd
 }

@@ -67,7 +67,7 @@ type materialization struct {
 }
 
 type modelError struct {
-	Model       string   `json:"model"`
+	Model       string   `json:"model,omitempty"`
 	AssetKey    []string `json:"asset_key"`
 	Error       string   `json:"error"`
 	FailureKind string   `json:"failure_kind"`
@@ -152,6 +152,7 @@ var outcomeWords = [...]string{
 	engine.Cancelled:   "given up",
 	engine.Resumed:     "copied earlier",
 	engine.Unchanged:   "unchanged",
+	engine.Checked:     "checked",
 }
 
 func modelRow(m engine.ModelResult) []string {
@@ -186,13 +187,15 @@ func runSummary(r *engine.Result, colours palette) string {
 		colour = green
 	}
 	var lines []string
-	if len(r.Tables) > 0 || r.PipelineType != project.TransformationPipeline && len(r.Models) == 0 {
+	if r.PipelineType == project.QualityPipeline {
+		lines = append(lines, qualitySummary(r))
+	} else if len(r.Tables) > 0 || r.PipelineType != project.TransformationPipeline && len(r.Models) == 0 {
 		lines = append(lines, tablesSummary(r))
 	}
 	if lines == nil || len(r.Models) > 0 {
 		lines = append(lines, modelsSummary(r))
 	}
-	return colours.paint(colour, strings.Join(lines, "\n"))
+	return colours.paint(colour, strings.Join(append(lines, faultLines(r)...), "\n"))
 }
 
 // modelsSummary gives "Built 7 of 10 models in 1.2s: 1 failed, 2 held back."

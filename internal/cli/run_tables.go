@@ -9,8 +9,9 @@ import (
 	"rockygo/internal/project"
 )
 
-// tablesOutput is the part of a run's JSON that only replication fills.
+// tablesOutput is the part of a run's JSON that models do not fill.
 type tablesOutput struct {
+	TablesChecked    int                      `json:"tables_checked,omitempty"`
 	ResumedFrom      string                   `json:"resumed_from,omitempty"`
 	Aborted          string                   `json:"aborted,omitempty"`
 	Excluded         []engine.ExcludedTable   `json:"excluded_tables"`
@@ -18,6 +19,7 @@ type tablesOutput struct {
 	OverrideWarnings []engine.OverrideWarning `json:"override_warnings,omitempty"`
 	CheckResults     []tableChecks            `json:"check_results"`
 	Quarantine       []quarantineJSON         `json:"quarantine,omitempty"`
+	Breaches         []engine.BudgetBreach    `json:"budget_breaches,omitempty"`
 	Drift            struct {
 		TablesChecked int                  `json:"tables_checked"`
 		TablesDrifted int                  `json:"tables_drifted"`
@@ -52,6 +54,10 @@ func (out *runOutput) addTables(r *engine.Result) {
 	out.ResumedFrom, out.Aborted, out.OverrideWarnings = r.ResumedFrom, r.Aborted, r.OverrideWarnings
 	out.Excluded, out.Anomalies = append([]engine.ExcludedTable{}, r.Excluded...), append([]engine.Anomaly{}, r.Anomalies...)
 	out.CheckResults, out.Drift.ActionsTaken = []tableChecks{}, []engine.DriftAction{}
+	out.Breaches = r.Breaches
+	for _, fault := range r.Faults {
+		out.Errors = append(out.Errors, modelError{"", []string{r.Pipeline}, fault, "unknown"})
+	}
 	if r.Adaptive {
 		out.Execution.Adaptive, out.Execution.FinalConcurrency, out.Execution.RateLimits = true, &r.FinalParallel, &r.RateLimits
 	}
@@ -59,6 +65,8 @@ func (out *runOutput) addTables(r *engine.Result) {
 		switch t.Outcome {
 		case engine.Built:
 			out.Materializations = append(out.Materializations, copyOf(t))
+		case engine.Checked:
+			out.TablesChecked, out.TablesSkipped, out.Execution.TablesProcessed = out.TablesChecked+1, out.TablesSkipped-1, out.Execution.TablesProcessed+1
 		case engine.Failed:
 			out.Errors = append(out.Errors, modelError{t.Name, t.AssetKey, t.Failure.Message, t.Failure.Kind})
 		}
@@ -150,8 +158,34 @@ func tableRow(t engine.TableResult) []string {
 	row := modelRow(t.ModelResult)[1:]
 	if row[0] = visible(row[0]); t.Outcome == engine.Built {
 		row[3] = "copied (" + t.Strategy + ")"
+	} else if t.Outcome == engine.Checked {
+		row[2], row[3] = "", checksVerdict(t) // tables are checked together
 	}
 	return row
+}
+
+// checksVerdict gives "2 of 3 checks passed".
+func checksVerdict(tables ...engine.TableResult) string {
+	all, failed := 0, 0
+	for _, t := range tables {
+		all, failed = all+len(t.Checks), failed+failedChecks(t)
+	}
+	switch {
+	case all == 0:
+		return "no check ran"
+	case failed == 0:
+		return counted(all, "check") + " passed"
+	}
+	return fmt.Sprintf("%d of %s passed", all-failed, counted(all, "check"))
+}
+
+func failedChecks(t engine.TableResult) (n int) {
+	for _, c := range t.Checks {
+		if !c.Passed {
+			n++
+		}
+	}
+	return n
 }
 
 func tableNotes(t engine.TableResult) (notes []string) {
@@ -172,19 +206,32 @@ func tableNotes(t engine.TableResult) (notes []string) {
 	return notes
 }
 
+// qualitySummary gives "Checked 3 tables in 1.2s: 5 of 6 checks passed."
+func qualitySummary(r *engine.Result) string {
+	summary := fmt.Sprintf("Checked %s in %s: %s", counted(r.CountTables(engine.Checked), "table"), brief(r.Duration), checksVerdict(r.Tables...))
+	if others := shortfalls(func(outcome engine.Outcome) int { return r.CountTables(outcome) }); others != nil {
+		summary += "; of the tables, " + strings.Join(others, ", ")
+	}
+	return summary + "."
+}
+
+// faultLines says what has failed the run as a whole.
+func faultLines(r *engine.Result) (lines []string) {
+	for _, fault := range r.Faults {
+		lines = append(lines, each(strings.Split("The run failed: "+fault, "\n"), visible)...)
+	}
+	return lines
+}
+
 // tablesSummary gives "Copied 7 of 10 tables (120 rows) in 1.2s: 1 failed, 2 given up, 1 check failed."
 func tablesSummary(r *engine.Result) string {
 	var rows int64
-	failedChecks := 0
+	failed := 0
 	for _, t := range r.Tables {
 		if t.Rows != nil {
 			rows += *t.Rows
 		}
-		for _, c := range t.Checks {
-			if !c.Passed {
-				failedChecks++
-			}
-		}
+		failed += failedChecks(t)
 	}
 	verb, noun := "Copied", "table"
 	if r.PipelineType == project.LoadPipeline {
@@ -195,8 +242,8 @@ func tablesSummary(r *engine.Result) string {
 		share = fmt.Sprintf("%d of %s", copied, share)
 	}
 	others := shortfalls(func(outcome engine.Outcome) int { return r.CountTables(outcome) })
-	if failedChecks > 0 {
-		others = append(others, counted(failedChecks, "check")+" failed")
+	if failed > 0 {
+		others = append(others, counted(failed, "check")+" failed")
 	}
 	summary := fmt.Sprintf("%s %s (%s) in %s", verb, share, counted(rows, "row"), brief(r.Duration))
 	if others != nil {

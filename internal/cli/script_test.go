@@ -37,6 +37,7 @@ func TestMain(m *testing.M) {
 //	same FILE QUERY QUERY      require that two queries give the same rows, each as many times
 //	hold FILE                  keep a DuckDB file open, and so locked, until the script ends
 //	await FILE                 wait until a file exists
+//	listen FILE                serve HTTP on 127.0.0.1:$PORT, and log the requests to a file
 //	signal INT|TERM            signal the one background program
 //	exited CODE                after wait, require that exit code of the signalled program
 //
@@ -58,6 +59,7 @@ func TestScripts(t *testing.T) {
 			"same":    scriptSame,
 			"hold":    scriptHold,
 			"await":   scriptAwait,
+			"listen":  scriptListen,
 			"signal":  scriptSignal,
 			"exited":  scriptExited,
 		},

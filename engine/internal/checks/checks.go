@@ -1,4 +1,4 @@
-// Package checks tests the data of copied tables, and sets bad rows aside.
+// Package checks tests the data of tables, and sets bad rows aside.
 //
 // A check is some scalar queries and a verdict on their values. The queries of
 // many checks are sent together; if that fails they are sent one by one, so a
@@ -53,7 +53,10 @@ type Checker struct {
 	Conn     warehouse.Conn
 	Settings *project.Checks
 	Now      time.Time
-	// IsTarget reports whether the pipeline copies to a table.
+	// InPlace is true for tables that were not copied. Those have only their
+	// row count, which must not be 0, custom checks and assertions.
+	InPlace bool
+	// IsTarget reports whether a table is one of the pipeline's own, which a quarantine may not overwrite.
 	IsTarget func(warehouse.Name) bool
 	Warn     func(message string)
 }
@@ -69,9 +72,14 @@ type check struct {
 
 // Run fills in the tables' results. It fails only if ctx is cancelled.
 func (c *Checker) Run(ctx context.Context, tables []*Table) error {
-	measure(ctx, gather(tables, c.counts), c.stacked)
-	measure(ctx, gather(tables, c.columnMatch, c.freshness, c.nullRates, c.custom, c.assertions), c.sideBySide)
-	c.overlaps(ctx, tables)
+	if c.InPlace {
+		measure(ctx, gather(tables, c.hasRows), c.stacked)
+		measure(ctx, gather(tables, c.custom, c.assertions), c.sideBySide)
+	} else {
+		measure(ctx, gather(tables, c.counts), c.stacked)
+		measure(ctx, gather(tables, c.columnMatch, c.freshness, c.nullRates, c.custom, c.assertions), c.sideBySide)
+		c.overlaps(ctx, tables)
+	}
 	for _, t := range tables {
 		c.quarantine(ctx, t)
 	}

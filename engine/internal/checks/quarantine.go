@@ -74,6 +74,15 @@ func (c *Checker) labelNames(t *Table) (names []string) {
 	return names
 }
 
+// WrittenBeside names the tables that a table's quarantine writes in its schema.
+func (c *Checker) WrittenBeside(name warehouse.Name) []string {
+	q := c.Settings.Quarantine
+	if q.Mode == "tag" || c.labels(&Table{Target: name}) == nil {
+		return nil
+	}
+	return []string{name.Table + q.SuffixValid, name.Table + q.SuffixQuarantine}
+}
+
 func (c *Checker) quarantine(ctx context.Context, t *Table) {
 	labels := c.labels(t)
 	if labels == nil || ctx.Err() != nil {
@@ -143,10 +152,12 @@ func (c *Checker) quarantineStatements(t *Table, q *Quarantined, labels []label)
 	return append(statements, c.Spell.Replace(warehouse.Table, *q.Bad, withLabels+" WHERE "+bad)...), bad, nil
 }
 
-// sibling names a table beside the target, unless that is one which the pipeline copies.
+// sibling names a table beside the target, unless that is one of the pipeline's own.
 func (c *Checker) sibling(t *Table, suffix string) (*warehouse.Name, error) {
 	name := t.Target
-	if name.Table += suffix; c.IsTarget(name) {
+	if name.Table += suffix; c.IsTarget(name) && c.InPlace {
+		return nil, fmt.Errorf("%s is listed in the pipeline's tables, so the quarantine cannot write it; choose another suffix, or check it in another pipeline", name)
+	} else if c.IsTarget(name) {
 		return nil, fmt.Errorf("%s is the target of a copy, so the quarantine cannot write it; choose another suffix", name)
 	}
 	return &name, nil

@@ -27,7 +27,7 @@ func (c *Checker) counts(t *Table) []check {
 		}}}
 	}
 	return []check{{
-		Result:  Result{Name: "row_count", Severity: c.Settings.RowCount.Severity, Figures: map[string]any{"source_count": 0, "target_count": 0}},
+		Result:  c.rowCountResult(),
 		queries: []string{c.count(t.Source), c.count(t.Target)},
 		judge: func(r *Result, values []any) error {
 			source, target := whole(values[0]), whole(values[1])
@@ -36,6 +36,23 @@ func (c *Checker) counts(t *Table) []check {
 			return nil
 		},
 	}}
+}
+
+func (c *Checker) rowCountResult() Result {
+	return Result{Name: "row_count", Severity: c.Settings.RowCount.Severity, Figures: map[string]any{"source_count": 0, "target_count": 0}}
+}
+
+// hasRows is the row count check of a table that has no source.
+func (c *Checker) hasRows(t *Table) []check {
+	if !c.Settings.RowCount.Enabled {
+		return nil
+	}
+	return []check{{Result: c.rowCountResult(), queries: []string{c.count(t.Target)}, judge: func(r *Result, values []any) error {
+		n := whole(values[0])
+		t.Rows, r.Passed, r.Figures = &n, n > 0, map[string]any{"source_count": n, "target_count": n}
+		r.Summary = fmt.Sprintf("it has %d rows", n)
+		return nil
+	}}}
 }
 
 func (c *Checker) columnMatch(t *Table) []check {

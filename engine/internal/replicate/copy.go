@@ -44,6 +44,7 @@ type Work struct {
 	// Compared is true if there is a target whose columns were compared with the source's.
 	Compared bool
 	Drift    []Drift
+	Drifted  []string // the columns that call for it
 	// Statements follow those of the drift. An append has none, since they depend on the target's rows.
 	Statements []string
 	appends    bool
@@ -153,7 +154,7 @@ func (c *Copier) update(t *Table, w *Work, found Found) {
 	d := compare(c.Spell, t, found.Source.Columns, found.Target.Columns)
 	d.conflicts = append(d.conflicts, t.unmatchable(found.Target.Columns, d.widened)...)
 	w.Compared, w.Drift, w.unlike = true, d.inPlace(c.Spell, t.Target), columnNames(slices.Concat(d.added, d.widened))
-	if d.conflicts != nil {
+	if w.Drifted = append([]string{}, d.names...); d.conflicts != nil {
 		w.Drift = []Drift{{Action: Recreate, Reason: strings.Join(d.conflicts, "; ")}}
 	}
 	switch {

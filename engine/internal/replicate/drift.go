@@ -29,6 +29,7 @@ type differences struct {
 	added, widened []warehouse.Column
 	// widenings and conflicts describe the changed types that a column can, and cannot, take in place.
 	widenings, conflicts []string
+	names                []string // of all of them
 }
 
 func find(columns []warehouse.Column, name string) (_ warehouse.Column, found bool) {
@@ -47,16 +48,18 @@ func compare(spell warehouse.Speller, t *Table, source, target []warehouse.Colum
 		case !found:
 			d.added = append(d.added, now)
 		case sameType(was.Type, now.Type):
+			continue
 		case spell.Widens(was.Type, now.Type):
 			d.widened, d.widenings = append(d.widened, now), append(d.widenings, change)
 		default:
 			d.conflicts = append(d.conflicts, change)
 		}
+		d.names = append(d.names, now.Name)
 	}
 	// A metadata column's type is in the user's spelling, which cannot be compared.
 	for _, column := range t.Computed {
 		if _, found := find(target, column.Name); !found {
-			d.added = append(d.added, warehouse.Column{Name: column.Name, Type: column.Type})
+			d.added, d.names = append(d.added, warehouse.Column{Name: column.Name, Type: column.Type}), append(d.names, column.Name)
 		}
 	}
 	return d
