@@ -49,23 +49,29 @@ func (e *Engine) lookAt(ctx context.Context, request Request, unsaved *string) (
 func (l *look) model() *compiler.Model { return l.snapshot.Model(l.name) }
 
 // adapter is the one that the model is built on.
-func (l *look) adapter() *project.Adapter {
-	own := extras(l.model().Def).Adapter
-	if i := slices.IndexFunc(l.config.Adapters, func(a *project.Adapter) bool { return a.Name == own }); i >= 0 {
-		return l.config.Adapters[i]
+func (l *look) adapter() *project.Adapter { return l.builtOn(l.model().Def, l.workspace.Adapter) }
+
+// builtOn returns a model's own adapter, or else its pipeline's.
+func (e *Engine) builtOn(def *project.Model, usual *project.Adapter) *project.Adapter {
+	own := extras(def).Adapter
+	if i := slices.IndexFunc(e.config.Adapters, func(a *project.Adapter) bool { return a.Name == own }); i >= 0 {
+		return e.config.Adapters[i]
 	}
-	return l.workspace.Adapter
+	return usual
 }
 
-// open connects for reading. A DuckDB file that no run has made yet reads as empty.
 func (l *look) open(ctx context.Context) (warehouse.Conn, error) {
-	adapter := l.adapter()
+	return l.openToRead(ctx, l.adapter())
+}
+
+// openToRead connects for reading. A DuckDB file that no run has made yet reads as empty.
+func (e *Engine) openToRead(ctx context.Context, adapter *project.Adapter) (warehouse.Conn, error) {
 	if _, err := os.Stat(adapter.Path); adapter.Type == "duckdb" && errors.Is(err, fs.ErrNotExist) && adapter.Ready() == nil {
 		empty := duckDBOf(adapter)
 		empty.Path = ""
 		return empty.Connect(ctx, warehouse.ReadOnly)
 	}
-	return l.connect(ctx, adapter, warehouse.ReadOnly)
+	return e.connect(ctx, adapter, warehouse.ReadOnly)
 }
 
 // refresh compiles again, against the sources of a query as they are now. The
