@@ -121,7 +121,19 @@ func (k *masker) of(m *compiler.Model, lineage *compiler.Lineage, name string) (
 		}
 		found = found.with(from)
 	}
-	return found
+	return found.with(k.ofKey(m, name))
+}
+
+// ofKey redacts a surrogate key that hashes a column which the model itself masks.
+func (k *masker) ofKey(m *compiler.Model, name string) mask {
+	for _, key := range extras(m.Def).SurrogateKeys {
+		for _, column := range key.Columns {
+			if own, _ := k.classified(m, column); own != "" && strings.EqualFold(key.Name, name) {
+				return redacted
+			}
+		}
+	}
+	return ""
 }
 
 // ofInput returns the mask of a column that a query reads. If the query makes
