@@ -97,10 +97,7 @@ func (x *Excerpt) Line(line int) text.Location {
 	if inlined, err := x.snapshot.inline(m, nil); err == nil {
 		m, line = inlined.origin(m, line)
 	}
-	tree := m.unit.tree
-	query := &text.File{Text: tree.Extent.In(tree.Source)}
-	start := tree.Extent.Start + query.Offset(text.Position{Line: max(line-1, 0)}, text.Bytes)
-	at := m.unit.locate(text.Span{Start: start, End: start})
+	at := m.OwnLine(line)
 	if m != x.model {
 		return at
 	}

@@ -27,13 +27,17 @@ func TrySeed(ctx context.Context, script *text.File, catalog string) (tables []c
 		return nil, nil, err
 	}
 	defer conn.Close()
-	scripter := conn.(warehouse.Scripter)
-	if _, err := scripter.RunScript(ctx, script); err != nil {
+	if _, err := conn.(warehouse.Scripter).RunScript(ctx, script); err != nil {
 		// What follows the cause says what the database has kept.
 		cause, _, _ := strings.Cut(err.Error(), "\nthe script ")
 		return nil, nil, fmt.Errorf("the seed script failed: %w", concealed{cause, err})
 	}
-	described, err := scripter.Contents(ctx)
+	return madeBySeed(ctx, conn)
+}
+
+// madeBySeed lists the tables and functions of a database that was empty before its seed script.
+func madeBySeed(ctx context.Context, conn warehouse.Conn) (tables []compiler.SourceTable, functions []string, err error) {
+	described, err := conn.(warehouse.Scripter).Contents(ctx)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -113,6 +113,9 @@ type UnitTest struct {
 	Expect      Expected  `toml:"expect,required"`
 }
 
+// Moment is a value in a row that was written as a TOML date or time.
+type Moment = settings.Moment
+
 // Fixture stands in for one input of a unit test.
 type Fixture struct {
 	_ settings.Open

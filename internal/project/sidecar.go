@@ -50,7 +50,6 @@ type testUse struct {
 // that shape a build are left to the engine, which knows what it can do.
 var unsupportedKeys = map[string]string{
 	"access": "`access`", "access_group": "`access_group`",
-	"tests": "`[[tests]]`", "use_test": "`[[use_test]]`", "test": "`[[test]]`",
 	"skip": "`[skip]`",
 }
 

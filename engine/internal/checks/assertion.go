@@ -52,10 +52,7 @@ var comparisons = map[string]string{"lt": "<", "lte": "<=", "gt": ">", "gte": ">
 
 // failures gives the query that counts what breaks an assertion. One about the whole table counts 1.
 func (c *Checker) failures(t *Table, a project.Assertion) (string, error) {
-	rows, column := c.Spell.Relation(t.Target), c.Spell.Identifier(a.Column)
-	if a.Filter != "" {
-		rows += " WHERE " + enclosed(a.Filter)
-	}
+	rows, column := c.examined(t, a), c.Spell.Identifier(a.Column)
 	repeats := func(key string) string {
 		return fmt.Sprintf("SELECT coalesce(sum(n), 0) FROM (SELECT count(*) AS n FROM %s GROUP BY %s HAVING count(*) > 1) AS repeats", rows, key)
 	}
@@ -70,8 +67,7 @@ func (c *Checker) failures(t *Table, a project.Assertion) (string, error) {
 	case "composite":
 		return repeats(c.list(a.Columns)), nil
 	case "relationships":
-		return fmt.Sprintf("SELECT count(*) FROM (SELECT %s AS child_key FROM %s) AS child WHERE child_key IS NOT NULL AND NOT EXISTS (SELECT 1 FROM %s AS parent WHERE parent.%s = child.child_key)",
-			column, rows, c.Spell.Relation(beside(t.Target, a.ToTable)), c.Spell.Identifier(a.ToColumn)), nil
+		return fmt.Sprintf("SELECT count(*) FROM (SELECT %s AS child_key FROM %s) AS child WHERE %s", column, rows, c.orphaned(t, a)), nil
 	case "row_count_range":
 		return unless(within("count(*)", bound(a.MinRows), bound(a.MaxRows))), nil
 	case "aggregate":

@@ -313,6 +313,11 @@ func (d *Decoder) anything(n *Node) any {
 		}
 	case Bool:
 		return n.Text == "true"
+	case Time:
+		return Moment(n.Text)
 	}
 	return n.Text
 }
+
+// Moment is a date or a time that was written without quotes, as it was spelled.
+type Moment string
