@@ -25,8 +25,11 @@ import (
 func commands(g *globals) []*cobra.Command {
 	return []*cobra.Command{
 		newInitCommand(g),
+		newPlaygroundCommand(g),
 		newValidateCommand(g),
 		newCompileCommand(g),
+		newTestCommand(g),
+		newCICommand(g),
 		newExplainCommand(g),
 		newFmtCommand(g),
 		newListCommand(g),
@@ -40,6 +43,7 @@ func commands(g *globals) []*cobra.Command {
 		newEmitSQLCommand(g),
 		newPreviewCommand(g),
 		newProfileCommand(g),
+		newFreshnessCommand(g),
 		newRunCommand(g),
 		newPlanCommand(g),
 		newApplyCommand(g),

@@ -27,6 +27,8 @@ export interface Report {
   diagnostics?: { severity: string; message: string; span: Place | null }[];
   messages?: ({ severity: string; message: string } & Partial<Place>)[];
   errors?: { model: string; error: string; failure_kind: string }[];
+  failures?: { error: string }[];
+  unit_tests?: { results: { error?: string }[] };
   materializations?: Built[];
   duration_ms?: number;
   schemas_cached?: number;
@@ -89,6 +91,9 @@ export function failuresOf(exit: Exit, report: Report): Failure[] {
       ...located(error),
       fromWarehouse: failure_kind !== "compile-error",
     })),
+    ...[...(report.failures ?? []), ...(report.unit_tests?.results ?? [])].flatMap(({ error }) =>
+      error === undefined ? [] : [located(error)],
+    ),
   ];
   return failures.length > 0 ? failures : [located(complaint(exit))];
 }

@@ -150,7 +150,7 @@ test("the project is validated, planned and applied", async () => {
   await bench.command("Rocky: Compile Project");
   await bench.toast("Compiled 13 models").waitFor();
   await bench.command("Rocky: Test Project");
-  await bench.toast('has no "test" command').waitFor();
+  await bench.toast("The tests passed").waitFor();
   await bench.command("Rocky: Plan");
   await bench.toast("The plan builds 13 models").getByRole("button", { name: "Apply" }).click();
   await bench.toast("Built 13 models").waitFor();

@@ -21,6 +21,11 @@ test("each kind of failure leads to its line", () => {
     { model: "a", error: "models/my marts/a.sql:7: Conversion Error\nmore", failure_kind: "query-rejected" },
   ];
   assert.deepEqual(headlines({ errors }), ["models/my marts/a.sql:7: Conversion Error"]);
+  const unit_tests = { results: [{}, { error: "models/b.toml:2:8: the rows are not those expected: 1 extra" }] };
+  assert.deepEqual(headlines({ failures: [{ error: "models/a.sql:4: Binder Error" }], unit_tests }), [
+    "models/a.sql:4: Binder Error",
+    "models/b.toml:2: the rows are not those expected: 1 extra",
+  ]);
   assert.deepEqual(headlines({}, "a does not compile:", "error[E039]: no column", " --> C:\\p\\a.sql:5:11"), [
     "C:\\p\\a.sql:5: no column",
   ]);

@@ -1,0 +1,2 @@
+select order_id, customer_id, tea, amount, status, order_date
+from raw.orders

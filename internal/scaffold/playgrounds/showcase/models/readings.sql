@@ -1,0 +1,3 @@
+select station_id, measured_at, celsius, rain_mm
+from raw.readings
+where @incremental_filter

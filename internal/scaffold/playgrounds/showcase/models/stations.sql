@@ -1,0 +1,2 @@
+select id as station_id, name, altitude_m, keeper_phone
+from raw.stations
