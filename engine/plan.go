@@ -23,6 +23,8 @@ type Plan struct {
 	Copies  bool
 	Tables  int
 	Skipped []Skipped
+	// Pipeline and PipelineType are set for a type that neither copies sources nor builds models.
+	Pipeline, PipelineType string
 }
 
 // Skipped is a model that has no statement of its own.
@@ -58,7 +60,9 @@ func (e *Engine) Plan(ctx context.Context, request Request) (_ *Plan, err error)
 	}
 	j.warnOfIdleSettings()
 	plan := &Plan{Filter: request.Filter, Copies: j.replication != nil, Skipped: j.skipped()}
-	if j.replication != nil {
+	if !hasModels(j.pipeline) {
+		plan.Pipeline, plan.PipelineType = j.pipeline.Name, j.pipeline.Type
+	} else if j.replication != nil {
 		err = j.previewCopies(ctx, plan)
 	} else if j.request.Model != "" {
 		plan.Statements, err = j.statements(ctx)

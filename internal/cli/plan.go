@@ -76,7 +76,9 @@ func (g *globals) printPlan(plan *engine.Plan) {
 	if plan.Copies {
 		fmt.Fprintf(g.Stdout, "The plan copies %s.\n", counted(plan.Tables, "table"))
 	}
-	if !plan.Copies || len(plan.Layers) > 0 {
+	if plan.PipelineType != "" {
+		fmt.Fprintf(g.Stdout, "The plan runs the %s pipeline %s.\n", plan.PipelineType, visible(plan.Pipeline))
+	} else if !plan.Copies || len(plan.Layers) > 0 {
 		fmt.Fprintf(g.Stdout, "The plan builds %s:\n", counted(len(slices.Concat(plan.Layers...)), "model"))
 	}
 	for i, layer := range plan.Layers {

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -68,6 +69,9 @@ func (e Event) stamped(redact func(string) string) Event {
 	e.Timestamp, e.Error, e.Metadata = time.Now().UTC().Truncate(time.Millisecond), redact(e.Error), own
 	return e
 }
+
+// subject is the model or the table that the event is about, or "".
+func (e Event) subject() string { return cmp.Or(e.Model, e.Table) }
 
 // field gives a field of the payload as text, or "" if there is none. As in a
 // template, the event keeps its on_.

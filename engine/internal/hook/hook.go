@@ -86,7 +86,7 @@ func (s *Set) Fire(ctx context.Context, e Event) error {
 	}
 	e = e.stamped(s.config.Redact)
 	for _, h := range s.byEvent[e.Kind] {
-		if ctx.Err() != nil {
+		if ended(ctx) {
 			break
 		}
 		if h.async {
@@ -94,15 +94,17 @@ func (s *Set) Fire(ctx context.Context, e Event) error {
 			continue
 		}
 		output, err := h.deliver(ctx, e)
-		if ctx.Err() != nil {
+		if ended(ctx) {
 			break
 		}
-		if err := s.judge(h, output, err); err != nil {
+		if err := s.judge(h, e, output, err); err != nil {
 			return err
 		}
 	}
 	return nil
 }
+
+func ended(ctx context.Context) bool { return ctx.Err() != nil }
 
 func (s *Set) tellLater(ctx context.Context, h *hook, e Event) {
 	ctx, cancel := context.WithTimeout(ctx, deliveryLimit)
@@ -110,22 +112,26 @@ func (s *Set) tellLater(ctx context.Context, h *hook, e Event) {
 	s.slots <- struct{}{} // those ahead in the queue have earlier deadlines
 	defer func() { <-s.slots }()
 	output, err := h.deliver(ctx, e)
-	_ = s.judge(h, output, err) // an async hook cannot abort
+	_ = s.judge(h, e, output, err) // an async hook cannot abort
 }
 
 // judge applies on_failure.
-func (s *Set) judge(h *hook, output string, err error) error {
+func (s *Set) judge(h *hook, e Event, output string, err error) error {
+	name := h.name
+	if subject := e.subject(); subject != "" {
+		name += " for " + subject
+	}
 	if output != "" {
 		output = "\n" + output
 	}
 	switch {
 	case err == nil && output != "":
-		s.say(slog.LevelInfo, "%s printed:%s", h.name, output)
+		s.say(slog.LevelInfo, "%s printed:%s", name, output)
 	case err == nil || h.onFailure == "ignore":
 	case h.onFailure == "abort" && !h.async:
-		return errors.New(s.Redact(fmt.Sprintf("%s failed, and its on_failure is abort: %v%s", h.name, err, output)))
+		return errors.New(s.Redact(fmt.Sprintf("%s failed, and its on_failure is abort: %v%s", name, err, output)))
 	default:
-		s.say(slog.LevelWarn, "%s failed: %v%s", h.name, err, output)
+		s.say(slog.LevelWarn, "%s failed: %v%s", name, err, output)
 	}
 	return nil
 }

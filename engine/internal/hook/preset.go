@@ -82,7 +82,7 @@ func teams(e Event, _ http.Header) any {
 // title gives "shop: model error (orders)".
 func (e Event) title() string {
 	title := e.Pipeline + ": " + strings.ReplaceAll(string(e.Kind), "_", " ")
-	if subject := cmp.Or(e.Model, e.Table); subject != "" {
+	if subject := e.subject(); subject != "" {
 		title += " (" + subject + ")"
 	}
 	return title

@@ -62,7 +62,7 @@ func TestFailuresNameTheCauseAndNoSecret(t *testing.T) {
 	} {
 		f := load(t, c.handler, webhookKeys+"url = 'SERVER/services/T000?sig=abc'\nheaders.Authorization = 'Bearer opensesame'\n"+c.keys)
 		f.fail(t, "x")
-		contains(t, f.logged, "the on_model_error webhook failed: http://127.0.0.1:", c.want)
+		contains(t, f.logged, "the on_model_error webhook for orders failed: http://127.0.0.1:", c.want)
 		lacks(t, f.logged, "T000", "abc", "opensesame")
 		if n := len(f.received()); n > 1 {
 			t.Errorf("%s: %d requests", c.want, n)
