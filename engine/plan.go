@@ -62,7 +62,8 @@ func (e *Engine) Plan(ctx context.Context, request Request) (_ *Plan, err error)
 	plan := &Plan{Filter: request.Filter, Copies: j.replication != nil, Skipped: j.skipped()}
 	if !hasModels(j.pipeline) {
 		plan.Pipeline, plan.PipelineType = j.pipeline.Name, j.pipeline.Type
-	} else if j.replication != nil {
+	}
+	if j.replication != nil {
 		err = j.previewCopies(ctx, plan)
 	} else if j.request.Model != "" {
 		plan.Statements, err = j.statements(ctx)
