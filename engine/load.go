@@ -72,6 +72,9 @@ func (e *Engine) Load(ctx context.Context, request LoadRequest) (_ *Loading, err
 	if err != nil {
 		return nil, err
 	}
+	if j.pipeline.Name != "" {
+		(&job{Engine: e, pipeline: j.pipeline}).warnOfIdleSettings()
+	}
 	if len(j.Files) > 0 {
 		err = e.writing(ctx, j.adapter, "rocky load", func(conn warehouse.Conn) error {
 			j.run(ctx, conn)

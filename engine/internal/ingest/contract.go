@@ -75,10 +75,8 @@ func (l *load) judge(s *source) *Verdict {
 }
 
 func (l *load) judgeType(verdict *Verdict, required project.RequiredColumn, f field) {
-	for name, declared := range l.Types {
-		if l.conn.Fold(name) == l.conn.Fold(f.name) {
-			f.declared, f.holds = declared, tabular.TypeNamed(declared)
-		}
+	if asked := l.askedType(f.name); asked != "" {
+		f.declared, f.holds = asked, tabular.TypeNamed(asked)
 	}
 	wanted := tabular.TypeNamed(required.Type).Kind
 	allows := func(change project.TypeChange) bool {

@@ -97,9 +97,28 @@ func (l *load) fit(ctx context.Context, s *source) (_ warehouse.Source, err erro
 		}
 	}
 	if s.text != nil {
+		l.warnOfLosses(s, types)
 		fitted.Rows, err = s.text.Rows(ctx, types)
 	}
 	return fitted, err
+}
+
+// warnOfLosses is silent about a column whose type the user has asked for.
+func (l *load) warnOfLosses(s *source, types []tabular.Type) {
+	for i, t := range types {
+		if loss := s.text.Loss(i, t); loss != "" && l.askedType(s.fields[i].name) == "" {
+			l.Warn(loss)
+		}
+	}
+}
+
+func (l *load) askedType(column string) string {
+	for name, written := range l.Types {
+		if l.conn.Fold(name) == l.conn.Fold(column) {
+			return written
+		}
+	}
+	return ""
 }
 
 func (s *source) place(line int) string {

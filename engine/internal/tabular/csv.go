@@ -2,6 +2,7 @@ package tabular
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -156,12 +157,7 @@ func (f *File) eachDataRow(in *lines, visit func(*record) error) error {
 func (f *File) checkRow(r *record) error {
 	header := f.layout.header
 	if !f.layout.fits(r) {
-		first := "the header"
-		if !f.options.HasHeader {
-			first = "the first row"
-		}
-		return f.fault(r.line, "the row has %d cells, but %s on line %d has %d; put a value that holds %q in quotes, or, for lines above or below the table, %s",
-			len(r.cells), first, header.line, f.layout.width, f.layout.separator, f.set("skip_rows or footer_rows"))
+		return f.explainWidth(r)
 	}
 	for _, i := range f.layout.unnamed {
 		if text := r.at(i).text; text != "" {
@@ -173,4 +169,15 @@ func (f *File) checkRow(r *record) error {
 		return f.fault(r.line, "the header is repeated here, as when files are joined; remove this line")
 	}
 	return nil
+}
+
+func (f *File) explainWidth(r *record) error {
+	l := &f.layout
+	fix := fmt.Sprintf("put a value that holds %q in quotes", l.separator)
+	if len(r.cells) < l.width {
+		fix = "fill it out, or, if it is a note below the table, " + f.set("footer_rows")
+	} else if header := l.widerHeader(); header != nil {
+		fix = fmt.Sprintf("if line %d is the header, under a title, %s; if not, %s", header.line, f.set("skip_rows = %d", header.line-1), fix)
+	}
+	return f.fault(r.line, "the row has %d cells, but the table that starts on line %d has %d columns; %s", len(r.cells), l.header.line, l.width, fix)
 }

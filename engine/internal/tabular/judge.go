@@ -16,7 +16,9 @@ func (f *File) judge() {
 	}
 	points, commas := shows(point, comma), shows(comma, point)
 	for _, c := range f.Columns {
-		c.Type = f.typeOf(c, f.chooseMark(c, points, commas), f.chooseOrder(c))
+		numbers, dates := f.chooseMark(c, points, commas), f.chooseOrder(c)
+		c.Type = c.typeBy(numbers, dates)
+		c.Note = f.remark(c, numbers, dates)
 	}
 	f.quotesAll = !f.options.JSON && !slices.ContainsFunc(f.Columns, func(c *Column) bool { return c.forms[bare] }) &&
 		slices.ContainsFunc(f.Columns, func(c *Column) bool { return c.Type.Kind > Text })
@@ -44,7 +46,7 @@ func (f *File) chooseMark(c *Column, points, commas bool) *numberReading {
 		if c.numbers[comma].misfit.line > c.numbers[point].misfit.line {
 			chosen = comma // the likelier, for naming the value that is amiss
 		}
-	case !byComma, c.firstMarked.line == 0, byPoint && points && !commas:
+	case !byComma, c.firstMarked.line == 0, byPoint && points && !commas && (separator != ";" || !hasComma):
 	case separator != "," && commas && (!points || !byPoint && hasComma):
 		chosen = comma
 	case !hasComma && separator != ";" && !commas: // 1.234 is the usual spelling, and 10.100.200.250 no number
@@ -81,7 +83,7 @@ func (f *File) doubt(c *Column, at sighting, why, option string) error {
 		c.Name, shown(at.text), why, f.set("%s", option), c.Name, f.options.Types)
 }
 
-func (f *File) typeOf(c *Column, numbers *numberReading, dates *dateReading) Type {
+func (c *Column) typeBy(numbers *numberReading, dates *dateReading) Type {
 	switch {
 	case c.values == 0:
 		return Type{}
@@ -98,11 +100,6 @@ func (f *File) typeOf(c *Column, numbers *numberReading, dates *dateReading) Typ
 	case numbers.holds():
 		return numbers.narrowest()
 	}
-	for what, r := range map[string]reading{"a number": numbers.reading, "a date": dates.reading, "true or false": c.booleans} {
-		if int64(r.fits)*2 > c.values && !numbers.codes {
-			c.Note = f.fault(r.misfit.line, "column %s is loaded as text, because %s is not %s as most of its values are", c.Name, shown(r.misfit.text), what).Error()
-		}
-	}
 	return Type{Kind: Text}
 }
 
@@ -110,11 +107,11 @@ func (f *File) typeOf(c *Column, numbers *numberReading, dates *dateReading) Typ
 func (r *numberReading) narrowest() Type {
 	integers := r.scale == 0 && !r.floats
 	switch {
-	case r.codes, !r.finite, integers && r.huge:
+	case r.code.line > 0, !r.finite, integers && r.huge:
 		return Type{Kind: Text}
 	case integers:
 		return Type{Kind: Integer}
-	case !r.long:
+	case r.long.line == 0:
 		return Type{Kind: Float}
 	case !r.floats && r.whole+r.scale <= maxDigits:
 		return Type{Decimal, r.scale}

@@ -40,6 +40,21 @@ func (l *layout) hidesTable() bool {
 		!slices.ContainsFunc(l.sample, func(r *record) bool { return len(r.cells) != len(l.sample[0].cells) })
 }
 
+// widerHeader returns the first of the widest rows, if it is all words.
+func (l *layout) widerHeader() *record {
+	if len(l.sample) == 0 {
+		return nil
+	}
+	if widest := slices.MaxFunc(l.sample, func(a, b *record) int { return cmp.Compare(a.width(), b.width()) }); widest.width() > l.width && widest.isWords() {
+		return widest
+	}
+	return nil
+}
+
+func (r *record) isWords() bool {
+	return !slices.ContainsFunc(r.cells, func(c cell) bool { return looksTyped(c.text) })
+}
+
 // findLayout finds the separator and the header, and names the columns.
 func (f *File) findLayout() error {
 	separators, announced, err := f.separators()
@@ -130,8 +145,7 @@ func (f *File) sampleRecords(separator string, announced bool) (records []*recor
 func headerIndex(records []*record) (index int) {
 	widest := 0
 	for i, r := range records[:min(len(records), maxTitleRows)] {
-		if i > 0 && records[i-1].isBlank() && r.filled() > widest && r.width() > records[0].width() &&
-			!slices.ContainsFunc(r.cells, func(c cell) bool { return looksTyped(c.text) }) {
+		if i > 0 && records[i-1].isBlank() && r.filled() > widest && r.width() > records[0].width() && r.isWords() {
 			index = i
 		}
 		widest = max(widest, r.filled())

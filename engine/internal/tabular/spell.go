@@ -26,7 +26,7 @@ func (f *File) speller(c *Column, t Type) (s speller, doubt error) {
 	s.column = c
 	switch {
 	case t.Kind.IsNumber():
-		s.spell, s.expects = numberSpeller(c.mark, t)
+		s.spell, s.expects = f.numberSpeller(c.mark, t)
 		doubt = c.numberDoubt
 	case t.Kind.IsTime():
 		s.spell, s.expects = momentSpeller(c.order, t.Kind)
@@ -44,7 +44,7 @@ func (f *File) speller(c *Column, t Type) (s speller, doubt error) {
 	return s, doubt
 }
 
-func numberSpeller(mark byte, t Type) (_ func(cell) (string, bool), expects string) {
+func (f *File) numberSpeller(mark byte, t Type) (_ func(cell) (string, bool), expects string) {
 	switch {
 	case t.Kind == Float:
 		expects = "a number"
@@ -54,6 +54,10 @@ func numberSpeller(mark byte, t Type) (_ func(cell) (string, bool), expects stri
 		expects = fmt.Sprintf("a number of at most %d decimal places", t.Scale)
 	}
 	return func(c cell) (string, bool) {
+		mark := mark
+		if f.options.JSON && c.form == bare {
+			mark = '.'
+		}
 		n, ok := parseNumber(strings.TrimSpace(c.text), mark)
 		if !ok || t.Kind == Float || n.isInteger() {
 			return n.String(), ok

@@ -2,10 +2,6 @@ package tabular
 
 import (
 	"context"
-	"math"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -13,7 +9,7 @@ import (
 type Column struct {
 	Name string
 	Type Type
-	// Note says why a column of mostly numbers or dates is Text, or is "".
+	// Note says why Type may not be what the file's author meant, or is "".
 	Note     string
 	NullLine int // of the first NULL, or 0
 
@@ -77,17 +73,24 @@ func (r *reading) count(fits bool, line int, text string) bool {
 
 type numberReading struct {
 	reading
-	whole, scale                      int // the most digits seen
-	finite, codes, floats, huge, long bool
+	whole, scale         int // the most digits seen
+	finite, floats, huge bool
+	// The first of all, the first that is a code, and the first that is too long for a float.
+	opening, code, long sighting
 }
 
-func (r *numberReading) add(n number) {
+func (r *numberReading) add(n number, line int, text string) {
 	r.whole, r.scale = max(r.whole, len(n.whole)), max(r.scale, len(n.fraction))
 	r.finite = r.finite || n.special == ""
-	r.codes = r.codes || n.isCode
 	r.floats = r.floats || n.exponent != "" || n.special != ""
 	r.huge = r.huge || !n.fitsInt64()
-	r.long = r.long || !n.fitsFloat()
+	r.opening.first(line, text)
+	if n.isCode {
+		r.code.first(line, text)
+	}
+	if !n.fitsFloat() {
+		r.long.first(line, text)
+	}
 }
 
 type dateReading struct {
@@ -164,7 +167,7 @@ func (c *Column) observeNumber(line int, text string) {
 			n, fits[i] = parseNumber(text, marks[i])
 		}
 		if r.count(fits[i], line, text) {
-			r.add(n)
+			r.add(n, line, text)
 		}
 	}
 	if fits[comma] && c.firstComma.line == 0 && strings.ContainsAny(text, marks) {
@@ -193,35 +196,4 @@ func (c *Column) observeDate(line int, text string) {
 			}
 		}
 	}
-}
-
-var totalLabel = regexp.MustCompile(`(?i)^((grand|sub) ?)?(totals?|totale|totaal|totalt|sum|summe|gesamt)\b`)
-
-// refuseTotals stops at a last row that adds up the others, which would double every sum.
-func (f *File) refuseTotals(ctx context.Context, last *record) error {
-	label := slices.IndexFunc(last.cells, func(c cell) bool { return totalLabel.MatchString(c.text) })
-	if label < 0 || f.options.JSON || f.options.FooterRows != nil || f.Count < 2 {
-		return nil
-	}
-	amount := func(r *record, c *Column) float64 {
-		n, ok := parseNumber(r.at(c.index).text, c.mark)
-		if value, err := strconv.ParseFloat(n.String(), 64); ok && err == nil {
-			return value
-		}
-		return 0
-	}
-	sums := make([]float64, len(f.Columns))
-	err := f.eachRecord(ctx, func(r *record) error {
-		for i, c := range f.Columns {
-			sums[i] += amount(r, c)
-		}
-		return nil
-	})
-	for i, c := range f.Columns {
-		if total := amount(last, c); err == nil && total != 0 && math.Abs(sums[i]-2*total) <= math.Abs(total)/200 {
-			return f.fault(last.line, "the row %s holds the total of column %s; %s to leave it out, or 0 to load it",
-				shown(last.cells[label].text), c.Name, f.set("footer_rows = 1"))
-		}
-	}
-	return err
 }
