@@ -151,6 +151,8 @@ func (x *execution) hintAtMissingInput(s *step) string {
 		return fmt.Sprintf("\n--model reads %s as already built; run without it to build them too", someOf(s.model.Upstream))
 	case x.request.isNarrowed() && slices.ContainsFunc(s.model.Upstream, func(name string) bool { return !slices.Contains(x.selectedNames(), name) }):
 		return fmt.Sprintf("\nthe models that are not selected are read as already built; select +%s to build them too", s.model.Name)
+	case x.readsSeed(s):
+		return "\nit reads a seed; load that with rocky seed"
 	case x.workspace.SeedScript != "" && len(s.model.External) > 0:
 		return fmt.Sprintf("\nif its sources come from %s, load them with rocky seed --script", x.workspace.SeedScript)
 	default:

@@ -126,6 +126,19 @@ func (e *Engine) loadSeed(ctx context.Context, conn warehouse.Conn, seed project
 	return table
 }
 
+// readsSeed reports whether a model reads the table of one of the project's seeds.
+func (x *execution) readsSeed(s *step) bool {
+	seeds, _ := project.ReadSeeds(filepath.Join(x.config.Dir, "seeds")) // it is only for a hint
+	for _, read := range s.model.External {
+		if slices.ContainsFunc(seeds, func(seed project.Seed) bool {
+			return strings.EqualFold(seed.Target.Schema, read.Schema) && strings.EqualFold(seed.Target.Table, read.Table)
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
 // destination finds the warehouse that a command writes to. With one adapter, no pipeline need be named, and it may be nil.
 func (e *Engine) destination(pipelineName string) (*project.Pipeline, *project.Adapter, error) {
 	pipeline, err := e.config.Pipeline(pipelineName)

@@ -179,5 +179,5 @@ func (f *File) explainWidth(r *record) error {
 	} else if header := l.widerHeader(); header != nil {
 		fix = fmt.Sprintf("if line %d is the header, under a title, %s; if not, %s", header.line, f.set("skip_rows = %d", header.line-1), fix)
 	}
-	return f.fault(r.line, "the row has %d cells, but the table that starts on line %d has %d columns; %s", len(r.cells), l.header.line, l.width, fix)
+	return f.fault(r.line, "the row's count of cells is %d, but that of line %d is %d; %s", len(r.cells), l.header.line, l.width, fix)
 }

@@ -76,8 +76,19 @@ func momentSpeller(order string, kind Kind) (_ func(cell) (string, bool), expect
 	}
 	return func(c cell) (string, bool) {
 		m, ok := parseMoment(strings.TrimSpace(c.text), order)
+		if ok && kind != Instant && isPlainMoment(c.text, kind) {
+			return c.text, true // formatting is the dearest step of a load
+		}
 		return m.Format(layout), ok && (kind != Date || !m.hasClock || m.Equal(m.Truncate(24*time.Hour)))
 	}, expects
+}
+
+// isPlainMoment reports whether a sound date is YYYY-MM-DD, or a sound timestamp YYYY-MM-DD HH:MM:SS.
+func isPlainMoment(s string, kind Kind) bool {
+	if kind == Date {
+		return len(s) == len(time.DateOnly) && s[4] == '-' && s[7] == '-' && isDigit(s[0]) && isDigit(s[3]) && isDigit(s[9])
+	}
+	return len(s) == len(time.DateTime) && isPlainMoment(s[:10], Date) && s[10] == ' ' && s[13] == ':' && s[16] == ':' && isDigit(s[18])
 }
 
 func spellJSON(c cell) (string, bool) {
