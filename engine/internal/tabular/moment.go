@@ -64,7 +64,7 @@ func (c *cursor) part() part {
 func parseMoment(s, order string) (m moment, ok bool) {
 	c := cursor{rest: s}
 	first := c.part()
-	if c.failed || c.rest == "" || !strings.Contains("-/. ", c.rest[:1]) {
+	if c.failed || c.rest == "" || !strings.ContainsAny(c.rest[:1], "-/. ") {
 		return m, false
 	}
 	separator := c.rest[:1]
