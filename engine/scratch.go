@@ -32,15 +32,16 @@ func TrySeed(ctx context.Context, script *text.File, catalog string) (tables []c
 		cause, _, _ := strings.Cut(err.Error(), "\nthe script ")
 		return nil, nil, fmt.Errorf("the seed script failed: %w", concealed{cause, err})
 	}
-	return madeBySeed(ctx, conn)
-}
-
-// madeBySeed lists the tables and functions of a database that was empty before its seed script.
-func madeBySeed(ctx context.Context, conn warehouse.Conn) (tables []compiler.SourceTable, functions []string, err error) {
-	described, err := conn.(warehouse.Scripter).Contents(ctx)
-	if err != nil {
+	if tables, err = madeBySeed(ctx, conn); err != nil {
 		return nil, nil, err
 	}
+	functions, err = conn.(warehouse.FunctionLister).Functions(ctx)
+	return tables, functions, err
+}
+
+// madeBySeed lists the tables of a database that was empty before its seed script.
+func madeBySeed(ctx context.Context, conn warehouse.Conn) (tables []compiler.SourceTable, err error) {
+	described, err := conn.(warehouse.Scripter).Contents(ctx)
 	for _, d := range described {
 		table := compiler.SourceTable{Name: compiler.TableName{Schema: d.Name.Schema, Table: d.Name.Table}, Origin: compiler.FromSeed}
 		for _, column := range d.Columns {
@@ -48,6 +49,5 @@ func madeBySeed(ctx context.Context, conn warehouse.Conn) (tables []compiler.Sou
 		}
 		tables = append(tables, table)
 	}
-	functions, err = conn.(warehouse.FunctionLister).Functions(ctx)
-	return tables, functions, err
+	return tables, err
 }

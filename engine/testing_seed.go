@@ -36,7 +36,9 @@ func (r *rehearsal) runSeedScript(ctx context.Context) error {
 		if err := r.db.RunScript(ctx, script, r.catalogs()); err != nil {
 			return nil, nil, err
 		}
-		return madeBySeed(ctx, r.db.Conn)
+		// Listing functions is slow, and the compiler has read the script's macros from its text.
+		tables, err := madeBySeed(ctx, r.db.Conn)
+		return tables, nil, err
 	})
 	if err == nil {
 		r.Workspace, r.Snapshot = ws, r.Snapshot.With(ws.Inputs())
