@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -70,7 +71,7 @@ func (s *Snapshot) judgeCall(call *syntax.Call, found *Stability) {
 		found.Unordered = calls + " with no ORDER BY"
 	case own || !call.Lowered() && s.dialect.Function(name) == nil && s.dialect.Keyword(name) == dialect.NotKeyword &&
 		!slices.Contains(closedTableFunctions, name) && !slices.Contains(builtIntoTheParser, name):
-		found.Hidden = calls + ", which is not built in"
+		found.Hidden = cmp.Or(found.Hidden, calls+", which is not built in")
 	}
 }
 

@@ -41,6 +41,9 @@ func duckDBOf(adapter *project.Adapter) duckdb.Database {
 }
 
 func (e *Engine) connect(ctx context.Context, adapter *project.Adapter, access warehouse.Access) (warehouse.Conn, error) {
+	if e.shared != nil {
+		return e.shared.connect(ctx, adapter)
+	}
 	house, err := warehouseOf(adapter)
 	if err != nil {
 		return nil, err
@@ -56,6 +59,9 @@ func (e *Engine) connect(ctx context.Context, adapter *project.Adapter, access w
 
 // disconnect only warns of a failure, since every write has been committed.
 func (e *Engine) disconnect(conn warehouse.Conn) {
+	if e.shared != nil {
+		return
+	}
 	if err := conn.Close(); err != nil {
 		e.warn("closing the warehouse: %v", err)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"rockygo/compiler"
 	"rockygo/engine/internal/strategy"
@@ -39,12 +40,13 @@ func (j *job) assess(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	now := time.Now()
 	for i, s := range j.steps {
 		if errs := j.errorsOf(results[i]); len(errs) > 0 {
 			s.fail(compileError, listDiagnostics(errs))
 			s.result.Failure.Diagnostics = errs
 		} else if s.selected {
-			if err := cmp.Or(j.assign(s), surrogateClash(s.model.Def, results[i])); err != nil {
+			if err := cmp.Or(j.assign(s, results[i], now), surrogateClash(s.model.Def, results[i])); err != nil {
 				s.fail(compileError, j.redact(err.Error()))
 			}
 		}
@@ -52,7 +54,7 @@ func (j *job) assess(ctx context.Context) error {
 	return nil
 }
 
-func (j *job) assign(s *step) (err error) {
+func (j *job) assign(s *step, checked *compiler.Result, now time.Time) (err error) {
 	def := s.model.Def
 	if own := extras(def).Adapter; own != "" && j.workspace.Adapter != nil && own != j.workspace.Adapter.Name {
 		return fmt.Errorf("%s: running a model on adapter %s, apart from its pipeline's, is not supported by this release",
@@ -62,11 +64,15 @@ func (j *job) assign(s *step) (err error) {
 		return err
 	}
 	s.work.Target = warehouse.Name(def.Target)
-	if s.work.Query, err = j.snapshot.Query(s.model); err != nil {
+	if s.work.Query, err = j.snapshot.RoutedQuery(s.model, j.route); err != nil {
 		return err
 	}
 	s.work.Filtered = func(predicate string) (string, bool) { return j.snapshot.Filtered(s.work.Query, predicate) }
-	s.work.FullRefresh = j.request.FullRefresh
+	s.work.Windowed = func(start, end string) string { return j.snapshot.Windowed(s.work.Query, start, end) }
+	s.work.FullRefresh, s.work.Now = j.request.FullRefresh, now
+	for _, column := range checked.Columns() {
+		s.work.Inferred = append(s.work.Inferred, column.Name)
+	}
 	s.result.SQLHash = digest(s.work.Query)
 	return nil
 }

@@ -5,39 +5,53 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"rockygo/engine/internal/schedule"
+	"rockygo/engine/internal/strategy"
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/boundary"
 	"rockygo/internal/project"
-	"rockygo/internal/text"
 )
 
 // build sends each model to the warehouse as soon as its inputs are built.
 func (x *execution) build(ctx context.Context) error {
+	restore, err := x.keepBuilds()
+	if err != nil {
+		return err
+	}
+	defer restore()
 	tasks := x.tasks()
 	progress := x.newTracker()
 	defer progress.update(func(p *Progress) { p.Over = true })
 	verdicts := schedule.Run(ctx, tasks, x.request.Parallel, func(i int) schedule.Verdict {
-		s := x.steps[i]
-		if !s.selected {
-			return schedule.Done
-		}
-		if !x.beforeModel(&s.result) {
-			return schedule.Failed
-		}
-		s.result.StartedAt = time.Now()
-		progress.started(&s.result)
-		x.buildStep(ctx, s)
-		s.result.Duration = time.Since(s.result.StartedAt)
-		progress.finished(&s.result)
-		x.afterModel(&s.result)
-		return x.verdictOn(s)
+		return x.visit(ctx, x.steps[i], progress)
 	})
 	x.contain(tasks, verdicts)
 	return nil
+}
+
+// visit builds a model whose inputs are ready, unless there is no need.
+func (x *execution) visit(ctx context.Context, s *step, progress *tracker) schedule.Verdict {
+	if !s.selected {
+		return schedule.Done
+	}
+	now := x.recipeOf(ctx, s)
+	if s.result.Decision = x.decide(s, now); s.result.Decision != nil && s.result.Decision.Skip {
+		s.result.Outcome = Unchanged
+		progress.finished(&s.result)
+		return schedule.Done
+	}
+	if !x.beforeModel(&s.result) {
+		return schedule.Failed
+	}
+	s.result.StartedAt = time.Now()
+	progress.started(&s.result)
+	x.buildStep(ctx, s, now)
+	s.result.Duration = time.Since(s.result.StartedAt)
+	progress.finished(&s.result)
+	x.afterModel(&s.result)
+	return x.verdictOn(s)
 }
 
 // holdBackReaders keeps models from reading a table that this run has failed to copy, or whose checks have failed.
@@ -79,11 +93,15 @@ func (x *execution) tasks() []schedule.Task {
 	return tasks
 }
 
-func (x *execution) buildStep(ctx context.Context, s *step) {
+func (x *execution) buildStep(ctx context.Context, s *step, now *recipe) {
+	last := s.made
+	s.made = nil
 	switch err := x.write(ctx, s); {
 	case err == nil:
 		boundary.Pass("built")
-		s.result.Outcome, s.result.Watermark = Built, x.watermarkOf(ctx, s.model.Def)
+		s.result.Outcome, s.result.Watermark, s.made = Built, x.watermarkOf(ctx, s.model.Def), &now.Build
+	case errors.Is(err, errNothingMissing):
+		s.result.Outcome, s.made = Unchanged, last
 	case ctx.Err() != nil:
 		s.result.Outcome = Interrupted
 	case errors.Is(err, warehouse.ErrNotFound):
@@ -93,18 +111,13 @@ func (x *execution) buildStep(ctx context.Context, s *step) {
 	}
 }
 
-func (x *execution) write(ctx context.Context, s *step) error {
-	s.work.Conn = x.conn
-	statements, err := s.strategy.Statements(ctx, x.warehouse, s.work)
-	if _, inQuery := errors.AsType[*warehouse.LineError](err); inQuery {
-		return fmt.Errorf("%s: %w", s.model.Def.File.Path, err)
-	} else if err != nil {
-		return err
+func (x *execution) write(ctx context.Context, s *step) (err error) {
+	s.work.Conn, s.work.Now = x.conn, x.result.StartedAt
+	if partitioned, ok := s.strategy.(strategy.Partitioned); ok {
+		return x.writePartitions(ctx, s, partitioned)
 	}
-	if s.result.Rows, err = x.conn.Write(ctx, statements...); err != nil {
-		return fmt.Errorf("%s: %w", x.placeOf(s, err, statements), err)
-	}
-	return nil
+	s.result.Rows, err = x.send(ctx, s, &s.result.Tries, func() ([]string, error) { return s.strategy.Statements(ctx, x.warehouse, s.work) })
+	return err
 }
 
 // watermarkOf gives an incremental model's newest timestamp, or "". It is only for the report.
@@ -121,23 +134,6 @@ func (x *execution) watermarkOf(ctx context.Context, def *project.Model) string 
 	return ""
 }
 
-// placeOf gives the model's file or, if the warehouse named a line of the query, the file and line that it came from.
-func (x *execution) placeOf(s *step, err error, statements []string) string {
-	if fault, ok := errors.AsType[*warehouse.LineError](err); ok && s.model.Def.Language == project.SQL {
-		// What fills a marker in has no line break, so the text before the first places the query.
-		head, _, _ := strings.Cut(s.work.Query, "@incremental_filter")
-		for _, statement := range statements {
-			before, _, found := strings.Cut(statement, head)
-			if line := fault.Line - strings.Count(before, "\n"); found && line > 0 {
-				whole, _ := x.snapshot.Excerpt(s.model, "")
-				at := whole.Line(line)
-				return fmt.Sprintf("%s:%d", at.File.Path, at.File.Position(at.Start, text.Bytes).Line+1)
-			}
-		}
-	}
-	return s.model.Def.File.Path
-}
-
 // hintAtMissingInput gives a line on the likeliest reason that a model found
 // nothing to read, or "".
 func (x *execution) hintAtMissingInput(s *step) string {
@@ -147,6 +143,8 @@ func (x *execution) hintAtMissingInput(s *step) string {
 		}
 	}
 	switch {
+	case x.route != nil || x.request.only != nil:
+		return ""
 	case x.request.Model != "" && len(s.model.Upstream) > 0:
 		return fmt.Sprintf("\n--model reads %s as already built; run without it to build them too", someOf(s.model.Upstream))
 	case x.request.isNarrowed() && slices.ContainsFunc(s.model.Upstream, func(name string) bool { return !slices.Contains(x.selectedNames(), name) }):
@@ -162,7 +160,7 @@ func (x *execution) hintAtMissingInput(s *step) string {
 
 func (x *execution) verdictOn(s *step) schedule.Verdict {
 	switch {
-	case s.result.Outcome == Built:
+	case s.result.Outcome == Built, s.result.Outcome == Unchanged:
 		return schedule.Done
 	case s.result.Outcome == Failed && !x.config.Resilience.ContainFailures:
 		return schedule.Fatal

@@ -77,7 +77,7 @@ func (e *Engine) discoverable(request DiscoverRequest) (*project.Pipeline, error
 	case err != nil:
 		return nil, err
 	case pipeline.Type != project.ReplicationPipeline && pipeline.Type != project.TransformationPipeline:
-		return nil, unsupportedPipeline(pipeline)
+		return nil, fmt.Errorf("pipeline %s is a %s pipeline, which has no sources to discover", pipeline.Name, pipeline.Type)
 	case request.WithSchemas && !request.ExportSchemas && !e.config.Cache.Schemas.Enabled:
 		return nil, fmt.Errorf("%s: the schema cache is off, so --with-schemas has nowhere to keep what it finds; turn it on, or add --export-schemas",
 			e.config.Where("cache", "schemas", "enabled"))

@@ -2,8 +2,10 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"slices"
 
+	"rockygo/engine/internal/strategy"
 	"rockygo/internal/workspace"
 )
 
@@ -88,6 +90,8 @@ func (j *job) skipped() []Skipped {
 	for _, s := range j.steps {
 		if isEphemeral(s.model) {
 			skipped = append(skipped, Skipped{s.model.Name, "an ephemeral model has no statement of its own"})
+		} else if s.unspelled {
+			skipped = append(skipped, Skipped{s.model.Name, strategy.ErrNeedsWarehouse.Error()})
 		}
 	}
 	return skipped
@@ -104,8 +108,9 @@ func (j *job) statements(ctx context.Context) ([]Statement, error) {
 		if schema := target.Parent(); createsSchemas(j.workspace.PipelineOf(s.model.Def)) && !j.isDefaultSchema(schema.Name) {
 			all = append(all, Statement{Model: name, Purpose: "create_schema", Target: schema.String(), SQL: j.warehouse.CreateSchema(schema)})
 		}
+		j.firstWindow(s)
 		statements, err := s.strategy.Statements(ctx, j.warehouse, s.work)
-		if err != nil {
+		if s.unspelled = errors.Is(err, strategy.ErrNeedsWarehouse); err != nil && !s.unspelled {
 			return nil, err
 		}
 		note := s.strategy.Note()

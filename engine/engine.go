@@ -36,6 +36,9 @@ type Options struct {
 type Engine struct {
 	options Options
 	config  *project.Config // nil only where the options let it be missing
+	// shared is set while the runs of a DAG share a lock and connections, and watched while one run is being repeated.
+	shared  *session
+	watched *lastCompile
 }
 
 // Request says which tables to copy or models to build, and how.
@@ -52,6 +55,14 @@ type Request struct {
 	StrictContracts bool
 	// FullRefresh rebuilds the incremental models from their whole queries.
 	FullRefresh bool
+	Partitions  Partitions
+	Defer       Defer
+	// SkipUnchanged passes over the models whose tables are up to date, unless ForceRebuild is set.
+	SkipUnchanged, ForceRebuild bool
+	// DAG runs every seed and pipeline in order. Parallel then bounds the pipelines too, unless it is 0.
+	DAG bool
+	// only, if set, names the models of one part of a DAG.
+	only map[string]bool
 
 	// Filter is key=value, and narrows the tables of a replication pipeline.
 	Filter string
@@ -68,7 +79,7 @@ type Request struct {
 // wantsModels reports whether a request to a replication pipeline builds models.
 func (r Request) wantsModels() bool { return r.isNarrowed() || r.All || r.ModelsDir != "" }
 
-func (r Request) isNarrowed() bool { return r.Model != "" || !r.Selection.IsEmpty() }
+func (r Request) isNarrowed() bool { return r.Model != "" || !r.Selection.IsEmpty() || r.only != nil }
 
 // New reads the project's config, unless the options already hold it.
 func New(options Options) (*Engine, error) {

@@ -20,9 +20,7 @@ func idleSettings(c *project.Config, p *project.Pipeline) []idleSetting {
 	return []idleSetting{
 		{c.State.Backend != "local", top("state", "backend"), "the state backend " + c.State.Backend, "state stays in the local file"},
 		{c.Has("mask"), top("mask"), "[mask]", "no column is masked"},
-		{c.Run.SkipUnchanged, top("run", "skip_unchanged"), "skip_unchanged", "every model is built"},
 		{c.Reuse.Enabled, top("reuse", "enabled"), "[reuse]", "every model is built"},
-		{asksForRetries(c), top("resilience"), "retrying a model", "each is tried once"},
 		{!replicates && p.Type != project.QualityPipeline && c.Has(own("checks")...), own("checks"), "[checks]", "no check runs"},
 		{!replicates && hasModels(p) && c.Has(own("execution")...), own("execution"), "[execution]", "--parallel and contain_failures govern the run"},
 		{!hasModels(p) && c.Has(own("execution")...), own("execution"), "[execution] on a " + p.Type + " pipeline", "each table is tried once, in turn"},
@@ -32,10 +30,6 @@ func idleSettings(c *project.Config, p *project.Pipeline) []idleSetting {
 		{len(g.SchemaGrants) > 0, governance("schema_grants"), "setting schema_grants", "nothing is granted"},
 		{g.Isolation != nil && g.Isolation.Enabled, governance("isolation"), "workspace isolation", "no workspace is bound"},
 	}
-}
-
-func asksForRetries(c *project.Config) bool {
-	return c.Resilience.Enabled && c.Resilience.TransientMaxRetries > 0 && c.Has("resilience", "transient_max_retries")
 }
 
 // warnOfIdleSettings names what a user has asked of a run and will not get.

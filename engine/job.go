@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"rockygo/compiler"
+	"rockygo/engine/internal/ledger"
 	"rockygo/engine/internal/strategy"
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/project"
@@ -30,6 +32,11 @@ type job struct {
 	workspace   *workspace.Workspace
 	snapshot    *compiler.Snapshot
 	steps       []*step // the selected models and all that they read, upstream first
+	stepOf      map[string]*step
+	// route, if set, sends reads elsewhere.
+	route compiler.Router
+	// sent is what a snapshot pipeline has sent.
+	sent []string
 }
 
 // step is one model of a job. Each stage fills in more of it.
@@ -39,6 +46,10 @@ type step struct {
 	strategy strategy.Strategy
 	work     strategy.Work
 	result   ModelResult
+	// unspelled is true if its statements were asked for with no connection, and need one.
+	unspelled bool
+	// made is what its table was made from, if that is known.
+	made *ledger.Build
 }
 
 func (s *step) fail(kind, message string) {
@@ -67,7 +78,10 @@ func (e *Engine) jobOn(ws *workspace.Workspace, snapshot *compiler.Snapshot, req
 	if j.warehouse, err = warehouseOf(ws.Adapter); err != nil {
 		return nil, err
 	}
-	return j, j.selectModels(chosen)
+	if err := j.selectModels(chosen); err != nil {
+		return nil, err
+	}
+	return j, cmp.Or(j.checkPartitions(), j.deferReads())
 }
 
 func (e *Engine) optionsFor(request Request) workspace.Options {
@@ -79,7 +93,7 @@ func (e *Engine) optionsFor(request Request) workspace.Options {
 }
 
 func (e *Engine) load(ctx context.Context, request Request) (*workspace.Workspace, *compiler.Snapshot, error) {
-	ws, err := workspace.Load(e.optionsFor(request))
+	ws, err := e.watched.reload(e.optionsFor(request))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -93,7 +107,7 @@ func (e *Engine) compile(ctx context.Context, ws *workspace.Workspace) (*compile
 	for _, warning := range ws.Warnings {
 		e.warn("%s", warning)
 	}
-	snapshot := compiler.New(ws.Inputs())
+	snapshot := e.watched.recompile(ws)
 	diagnostics, err := snapshot.Diagnostics(ctx)
 	if err != nil {
 		return nil, err
@@ -115,8 +129,6 @@ func (e *Engine) pipelineFor(request Request) (*project.Pipeline, error) {
 	switch copies := err == nil && pipeline.Type == project.ReplicationPipeline && !request.isNarrowed(); {
 	case err != nil:
 		return nil, err
-	case !hasModels(pipeline) && ownStages[pipeline.Type] == nil:
-		return nil, unsupportedPipeline(pipeline)
 	case !hasModels(pipeline) && request.wantsModels():
 		return nil, fmt.Errorf("pipeline %s is a %s pipeline, which builds no models; drop --model, --select, --models and --all", pipeline.Name, pipeline.Type)
 	case !copies && (request.Resume != "" || request.ResumeLatest):
@@ -127,10 +139,6 @@ func (e *Engine) pipelineFor(request Request) (*project.Pipeline, error) {
 		return nil, errors.New("a run with an idempotency key cannot resume another; drop --idempotency-key or ROCKY_IDEMPOTENCY_KEY")
 	}
 	return pipeline, nil
-}
-
-func unsupportedPipeline(pipeline *project.Pipeline) error {
-	return fmt.Errorf("pipeline %s is a %s pipeline, which is not supported by this release", pipeline.Name, pipeline.Type)
 }
 
 // models returns the model of every step.

@@ -5,8 +5,9 @@ import "rockygo/internal/project"
 // ownStages holds the stages of each type of pipeline that neither discovers sources nor builds
 // models. They run under the lock, on an open warehouse, and list what they did in Result.Tables.
 var ownStages = map[string]func(*execution) []stage{
-	project.LoadPipeline:    (*execution).loadStages,
-	project.QualityPipeline: (*execution).qualityStages,
+	project.LoadPipeline:     (*execution).loadStages,
+	project.QualityPipeline:  (*execution).qualityStages,
+	project.SnapshotPipeline: (*execution).snapshotStages,
 }
 
 func hasModels(pipeline *project.Pipeline) bool {

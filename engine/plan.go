@@ -59,7 +59,7 @@ func (e *Engine) Plan(ctx context.Context, request Request) (_ *Plan, err error)
 		return nil, refusal
 	}
 	j.warnOfIdleSettings()
-	plan := &Plan{Filter: request.Filter, Copies: j.replication != nil, Skipped: j.skipped()}
+	plan := &Plan{Filter: request.Filter, Copies: j.replication != nil}
 	if !hasModels(j.pipeline) {
 		plan.Pipeline, plan.PipelineType = j.pipeline.Name, j.pipeline.Type
 	}
@@ -71,6 +71,7 @@ func (e *Engine) Plan(ctx context.Context, request Request) (_ *Plan, err error)
 	if err != nil {
 		return nil, err
 	}
+	plan.Skipped = j.skipped()
 	return plan, j.store(plan)
 }
 
@@ -104,6 +105,8 @@ func (j *job) payload() *planfile.Run {
 		Models: []string{}, ExecutionLayers: [][]string{}, Fingerprints: j.fingerprints(),
 		Filter: j.request.Filter, Resume: j.request.Resume, ResumeLatest: j.request.ResumeLatest, IdempotencyKey: j.request.IdempotencyKey,
 	}
+	p := j.request.Partitions
+	run.Partition, run.PartitionFrom, run.PartitionTo, run.Latest, run.Missing, run.Lookback = p.Key, p.From, p.To, p.Latest, p.Missing, p.Lookback
 	if j.replication != nil {
 		run.Sources = sourceSnapshot(j.replication.sources)
 	}
@@ -133,6 +136,7 @@ func requestOf(run *planfile.Run) Request {
 	request := Request{
 		Pipeline: run.Pipeline, All: run.RunAll, Parallel: run.Parallel,
 		Filter: run.Filter, Resume: run.Resume, ResumeLatest: run.ResumeLatest, IdempotencyKey: run.IdempotencyKey,
+		Partitions: Partitions{run.Partition, run.PartitionFrom, run.PartitionTo, run.Latest, run.Missing, run.Lookback},
 	}
 	if run.Model != nil {
 		request.Model = *run.Model

@@ -49,12 +49,16 @@ func (e *Engine) newReplication(pipeline *project.Pipeline, request Request) (*r
 	if err != nil {
 		return nil, err
 	}
-	// Rows never pass through this process, so one connection has to see both ends.
+	return &replication{filter: filter}, e.requireOneWarehouse(pipeline)
+}
+
+// requireOneWarehouse holds because rows never pass through this process, so one connection has to see both ends.
+func (e *Engine) requireOneWarehouse(pipeline *project.Pipeline) error {
 	if source, target := e.config.Adapter(pipeline.Source.Adapter), e.config.Adapter(pipeline.Target.Adapter); source.Connection() != target.Connection() {
-		return nil, fmt.Errorf("%s: the source adapter %s and the target adapter %s are different warehouses, and a copy runs inside one; land the source schemas in the target's warehouse",
+		return fmt.Errorf("%s: the source adapter %s and the target adapter %s are different warehouses, and a copy runs inside one; land the source schemas in the target's warehouse",
 			e.config.Where("pipeline", pipeline.Name, "source"), source.Name, target.Name)
 	}
-	return &replication{filter: filter}, nil
+	return nil
 }
 
 // discoverTables lists the sources, and picks the tables to copy.

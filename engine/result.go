@@ -20,6 +20,10 @@ type Result struct {
 	Interrupted    bool
 	SchemasCreated int
 	Models         []ModelResult // upstream first, whatever order they ran in
+	// SchedulingWarnings name the models whose place in the order is not certain.
+	SchedulingWarnings []string
+	// Nodes is set for a DAG, whose parts are runs of their own, in place of Models and Tables.
+	Nodes []NodeResult
 
 	Filter, ResumedFrom, IdempotencyKey string
 	// SkippedBy is the run that has used the idempotency key, or with InFlight is using it. Nothing was then done.
@@ -46,7 +50,7 @@ type Result struct {
 // Outcome is how a run left one model.
 type Outcome uint8
 
-// Only a model that is Built has had its target changed.
+// Only a model that is Built has had its target changed, or one that has Partitions which are.
 const (
 	NotStarted Outcome = iota // the run was interrupted first
 	Built
@@ -55,7 +59,7 @@ const (
 	Interrupted // stopped while it was being built
 	Cancelled   // given up after other tables failed, or a hook aborted
 	Resumed     // a table that the resumed run had copied
-	Unchanged   // a table whose source has not changed
+	Unchanged   // a table whose source has not changed, or a model that is up to date
 	Checked     // a table that was only checked, whatever the verdict
 )
 
@@ -72,6 +76,11 @@ type ModelResult struct {
 	// Watermark is the target's newest timestamp after an incremental load, or "".
 	Watermark string
 	Failure   *Failure // set if Failed
+	// Tries has an entry for each time that a model's statements were sent.
+	Tries []Attempt
+	// Partitions is the writes of a time_interval or microbatch model, oldest first. It is nil for any other.
+	Partitions []PartitionResult
+	Decision   *Decision // nil unless the run was to skip unchanged models
 	// BlockedBy names the failed or contained models that a Contained model
 	// waited for, and Cause the failed model at the root of them.
 	BlockedBy []string
@@ -108,7 +117,7 @@ const (
 
 // Status gives the verdict on the run.
 func (r *Result) Status() Status {
-	done := r.Count(Built) + r.soundTables()
+	done := r.Count(Built) + r.Count(Unchanged) + r.soundTables()
 	switch {
 	case r.SkippedBy != "" && r.InFlight:
 		return StatusSkippedInFlight
@@ -116,13 +125,19 @@ func (r *Result) Status() Status {
 		return StatusSkippedDone
 	case r.Faults != nil:
 		return StatusFailure
+	case r.Nodes != nil:
+		return r.statusOfNodes()
 	case done == len(r.Models)+len(r.Tables) && !r.Interrupted && !slices.ContainsFunc(r.Tables, func(t TableResult) bool { return t.failsChecks(r.FailOnCheck) }):
 		return StatusSuccess
-	case done > 0:
+	case done > 0, slices.ContainsFunc(r.Models, ModelResult.builtAPartition):
 		return StatusPartial
 	default:
 		return StatusFailure
 	}
+}
+
+func (m ModelResult) builtAPartition() bool {
+	return slices.ContainsFunc(m.Partitions, func(p PartitionResult) bool { return p.Outcome == Built })
 }
 
 // Count says how many models ended that way.

@@ -3,13 +3,14 @@ package engine
 import (
 	"cmp"
 	"context"
+	"sync"
 	"time"
 
+	"rockygo/engine/internal/dispatch"
 	"rockygo/engine/internal/history"
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/boundary"
 	"rockygo/internal/project"
-	"rockygo/internal/store"
 )
 
 // Run copies the requested tables and builds the requested models. An error means
@@ -18,6 +19,9 @@ func (e *Engine) Run(ctx context.Context, request Request) (_ *Result, err error
 	defer e.conceal(&err)
 	if err := e.refuseHooks(request); err != nil {
 		return nil, err
+	}
+	if request.DAG {
+		return e.runDAG(ctx, request)
 	}
 	j, err := e.pipelineJob(ctx, request)
 	if err != nil {
@@ -45,7 +49,7 @@ func (e *Engine) pipelineJob(ctx context.Context, request Request) (*job, error)
 		return nil, err
 	}
 	if request.Pipeline = pipeline.Name; e.options.StateOf != nil {
-		e = &Engine{options: e.options, config: e.config}
+		e = new(*e)
 		if e.options.Project.State.State, err = e.options.StateOf(pipeline.Name); err != nil {
 			return nil, err
 		}
@@ -62,6 +66,8 @@ func (e *Engine) pipelineJob(ctx context.Context, request Request) (*job, error)
 	}
 	if replicates && !request.isNarrowed() {
 		j.replication, err = e.newReplication(pipeline, request)
+	} else if pipeline.Type == project.SnapshotPipeline {
+		err = e.requireOneWarehouse(pipeline)
 	}
 	return j, err
 }
@@ -74,6 +80,11 @@ type execution struct {
 	hooks  *announcer
 	// schemas holds the folded names of the schemas of each catalog that has been listed.
 	schemas map[string]map[string]bool
+	// slots has room for as many writes of models as may go on at once.
+	slots   chan struct{}
+	retrier *dispatch.Retrier
+	// contents remembers contentsOf.
+	contents sync.Map
 }
 
 func (j *job) newResult(start time.Time, planID string) *Result {
@@ -91,38 +102,44 @@ func (j *job) execute(ctx context.Context, planID string) (*Result, error) {
 	if j.workspace != nil && j.workspace.SchemaFileErr != nil {
 		j.warn("%v", j.workspace.SchemaFileErr)
 	}
-	x := &execution{job: j, result: j.newResult(time.Now(), planID), schemas: map[string]map[string]bool{}}
-	if err := x.once(func() error { return x.withHooks(ctx, x.underLock) }); err != nil {
+	x := &execution{
+		job: j, result: j.newResult(time.Now(), planID), schemas: map[string]map[string]bool{},
+		slots: make(chan struct{}, max(j.request.Parallel, 1)), retrier: dispatch.NewModelRetrier(j.config.Resilience),
+	}
+	if err := x.checkOrder(); err != nil {
+		return nil, err
+	}
+	if err := j.once(x.result, func() error { return x.withHooks(ctx, x.underLock) }); err != nil {
 		return nil, err
 	}
 	return x.result, nil
 }
 
-// once runs unless the request's idempotency key has been used, or is in use.
-func (x *execution) once(run func() error) error {
-	key, rules := x.request.IdempotencyKey, x.config.State.Idempotency
+// once runs unless the result's idempotency key has been used, or is in use.
+func (e *Engine) once(r *Result, run func() error) error {
+	key, rules := r.IdempotencyKey, e.config.State.Idempotency
 	if key == "" {
 		return run()
 	}
-	holder, err := x.ledger().Claim(key, x.result.RunID, rules)
+	holder, err := e.ledger().Claim(key, r.RunID, rules)
 	if holder != nil {
-		x.result.SkippedBy, x.result.InFlight = holder.RunID, !holder.Finished
+		r.SkippedBy, r.InFlight = holder.RunID, !holder.Finished
 	}
 	if holder != nil || err != nil {
 		return err
 	}
 	boundary.Pass("key claimed")
 	err = run()
-	usedUp := err == nil && !x.result.Interrupted && (rules.DedupOn == "any" || x.result.Status() == StatusSuccess)
-	if err := x.ledger().Release(key, x.result.RunID, usedUp); err != nil {
-		x.warn("the idempotency key was not settled: %v", err)
+	usedUp := err == nil && !r.Interrupted && (rules.DedupOn == "any" || r.Status() == StatusSuccess)
+	if err := e.ledger().Release(key, r.RunID, usedUp); err != nil {
+		e.warn("the idempotency key was not settled: %v", err)
 	}
 	return err
 }
 
 func (x *execution) underLock(ctx context.Context) error {
 	state := x.options.Project.State.State
-	release, err := store.Lock(ctx, state, "rocky run "+x.result.RunID)
+	release, err := x.lock(ctx, x.result.RunID)
 	if err != nil {
 		return err
 	}
@@ -207,7 +224,7 @@ func (x *execution) conclude(cancelled bool) {
 	r.Interrupted = r.Interrupted || r.Count(NotStarted)+r.Count(Interrupted) > 0
 }
 
-var recordedAs = map[Outcome]string{Built: history.Succeeded, Failed: history.Failed, Interrupted: history.Interrupted}
+var recordedAs = map[Outcome]string{Built: history.Succeeded, Failed: history.Failed, Interrupted: history.Interrupted, Unchanged: history.Skipped}
 
 func (x *execution) record(audit history.Audit) *history.Run {
 	r := x.result
@@ -216,14 +233,14 @@ func (x *execution) record(audit history.Audit) *history.Run {
 		Trigger: "Manual", Pipeline: r.Pipeline, PlanID: r.PlanID, Interrupted: r.Interrupted, Audit: audit,
 		Filter: r.Filter, ResumedFrom: r.ResumedFrom, IdempotencyKey: r.IdempotencyKey,
 	}
-	add := func(m ModelResult, recipe string) {
-		if recordedAs[m.Outcome] == "" {
+	add := func(m ModelResult, recipe string, copied bool) {
+		if recordedAs[m.Outcome] == "" || copied && m.Outcome == Unchanged {
 			return
 		}
 		entry := history.Execution{
 			Model: m.Name, Catalog: m.Target.Catalog, Schema: m.Target.Schema, Table: m.Target.Table,
 			Strategy: m.Strategy, Status: recordedAs[m.Outcome], StartedAt: run.StartedAt,
-			DurationMS: m.Duration.Milliseconds(), Rows: m.Rows, SQLHash: m.SQLHash,
+			DurationMS: m.Duration.Milliseconds(), Rows: m.Rows, SQLHash: m.SQLHash, Copied: copied,
 		}
 		if !m.StartedAt.IsZero() {
 			entry.StartedAt, entry.RecipeHash, entry.HashScheme = m.StartedAt.UTC(), recipe, recipeScheme
@@ -231,10 +248,10 @@ func (x *execution) record(audit history.Audit) *history.Run {
 		run.Models = append(run.Models, entry)
 	}
 	for _, t := range r.Tables {
-		add(t.ModelResult, digest(t.Strategy, t.Target.String(), t.SQLHash))
+		add(t.ModelResult, digest(t.Strategy, t.Target.String(), t.SQLHash), true)
 	}
 	for _, s := range x.steps {
-		add(s.result, recipeHash(s))
+		add(s.result, recipeHash(s), false)
 	}
 	return run
 }

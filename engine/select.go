@@ -31,19 +31,24 @@ func (j *job) selectModels(chosen *selection.Set) error {
 		return err
 	}
 	needed := withAncestors(j.snapshot, wanted)
+	j.steps, j.stepOf = nil, make(map[string]*step, len(needed))
 	for _, name := range slices.Concat(j.snapshot.Layers()...) {
 		if m := j.snapshot.Model(name); needed[name] {
-			j.steps = append(j.steps, &step{
+			j.stepOf[name] = &step{
 				model:    m,
 				selected: wanted[name] && !isEphemeral(m),
 				result:   ModelResult{Name: name, Target: m.Def.Target, Strategy: m.Def.Strategy.Type},
-			})
+			}
+			j.steps = append(j.steps, j.stepOf[name])
 		}
 	}
 	return nil
 }
 
 func (j *job) wantedModels(chosen *selection.Set) (map[string]bool, error) {
+	if j.request.only != nil {
+		return j.request.only, nil
+	}
 	if only := j.request.Model; only != "" {
 		m, err := j.workspace.Find(j.snapshot, only)
 		if err == nil && isEphemeral(m) {
@@ -108,7 +113,7 @@ func (j *job) narrowToModel() error {
 	case 0:
 		return errors.New("a plan needs a selection of exactly one model, and this one has none")
 	case 1:
-		j.request.Model, j.request.Selection, j.steps = names[0], selection.Query{}, nil
+		j.request.Model, j.request.Selection = names[0], selection.Query{}
 		return j.selectModels(nil)
 	default:
 		return fmt.Errorf("a plan needs a selection of exactly one model, and this one has %d: %s; "+
@@ -129,6 +134,10 @@ func (j *job) requireContract() error {
 		return fmt.Errorf("%s: --contracts cannot guard %s, as its surrogate key is added after the contract is checked", def.Where("surrogate_key"), def.Name)
 	case j.request.IdempotencyKey != "":
 		return fmt.Errorf("--contracts cannot guard %s under an idempotency key, which could report success with nothing built", def.Name)
+	case j.asksToSkip() && !j.request.ForceRebuild:
+		return fmt.Errorf("--contracts cannot guard %s while unchanged models are skipped, which could report success with nothing built; add --force-rebuild", def.Name)
+	case j.request.Defer.On:
+		return fmt.Errorf("--contracts cannot guard %s under --defer, as its contract is checked against other tables than it would read", def.Name)
 	}
 	return nil
 }

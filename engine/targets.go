@@ -87,6 +87,10 @@ func (x *execution) createSchema(ctx context.Context, schema warehouse.Schema) e
 			"schema %s does not exist; create it, or set auto_create_schemas = true under [pipeline.%s.target.governance]",
 			schema, x.pipeline.Name))
 	}
+	if x.shared != nil {
+		x.shared.creating.Lock()
+		defer x.shared.creating.Unlock()
+	}
 	if _, err := x.conn.Write(ctx, x.warehouse.CreateSchema(schema)); err != nil {
 		return fmt.Errorf("cannot create schema %s: %w", schema, err)
 	}

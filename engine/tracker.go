@@ -57,7 +57,7 @@ func (t *tracker) finished(m *ModelResult) {
 
 func (p *Progress) count(outcome Outcome) {
 	switch outcome {
-	case Built:
+	case Built, Unchanged:
 		p.Built++
 	case Failed:
 		p.Failed++

@@ -22,15 +22,20 @@ const (
 )
 
 func (g *globals) engine(need configNeed, progress func(engine.Progress)) (*engine.Engine, error) {
-	options, err := g.WorkspaceOptions()
+	options, err := g.engineOptions(need, progress)
 	if err != nil {
 		return nil, err
 	}
+	return engine.New(options)
+}
+
+func (g *globals) engineOptions(need configNeed, progress func(engine.Progress)) (engine.Options, error) {
+	options, err := g.WorkspaceOptions()
 	options.ConfigOptional = need == configOptional && !g.ConfigNamed
-	return engine.New(engine.Options{
+	return engine.Options{
 		Project: options, Principal: g.principal, PrincipalID: g.principalID, Log: g.Log, Progress: progress,
 		StateOf: g.stateByPipeline(options.Config),
-	})
+	}, err
 }
 
 func pipelineFlag(cmd *cobra.Command, name *string) {
@@ -49,6 +54,7 @@ func selectionFlags(cmd *cobra.Command, request *engine.Request) {
 	modelFlags(cmd, request)
 	cmd.Flags().BoolVar(&request.All, "all", false, "every model of the pipeline, after its tables if it copies any")
 	replicationFlags(cmd, request)
+	partitionFlags(cmd, &request.Partitions)
 	cmd.Flags().Var((*count)(&request.Parallel), "parallel", "build up to this many models at once")
 	for _, narrower := range []string{"model", "select", "exclude"} {
 		cmd.MarkFlagsMutuallyExclusive("all", narrower)
@@ -66,6 +72,19 @@ func replicationFlags(cmd *cobra.Command, request *engine.Request) {
 		cmd.MarkFlagsMutuallyExclusive("filter", narrower)
 		cmd.MarkFlagsMutuallyExclusive("resume", "resume-latest", narrower)
 	}
+}
+
+func partitionFlags(cmd *cobra.Command, p *engine.Partitions) {
+	flags := cmd.Flags()
+	flags.Var(nonEmpty(&p.Key, "KEY"), "partition", "build this partition of each partitioned model, as in 2027-05-09")
+	flags.Var(nonEmpty(&p.From, "KEY"), "from", "the first partition of a range")
+	flags.Var(nonEmpty(&p.To, "KEY"), "to", "the last partition of a range")
+	flags.BoolVar(&p.Latest, "latest", false, "the partition that holds the present, in UTC (the default)")
+	flags.BoolVar(&p.Missing, "missing", false, "the partitions since first_partition that have not been built")
+	flags.Var(optionalCount{&p.Lookback}, "lookback", "also this many earlier partitions, in place of each model's lookback")
+	needs(cmd, "from", "to")
+	needs(cmd, "to", "from")
+	cmd.MarkFlagsMutuallyExclusive("partition", "from", "latest", "missing")
 }
 
 // withAmbientKey gives a request the environment's idempotency key, unless it has its own.

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/spf13/cobra"
 )
 
 // choice is a flag that takes one of a few words.
@@ -84,6 +86,42 @@ func (c *count) Set(text string) error {
 	}
 	*c = count(n)
 	return nil
+}
+
+// optionalCount is a flag that takes a whole number, and is nil until given.
+type optionalCount struct{ value **int }
+
+func (optionalCount) Type() string   { return "N" }
+func (optionalCount) String() string { return "" }
+
+func (c optionalCount) Set(text string) error {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 0 {
+		return errors.New("must be a whole number, 0 or more")
+	}
+	*c.value = &n
+	return nil
+}
+
+// needs makes it a usage error to give a flag without another.
+func needs(cmd *cobra.Command, flag, other string) {
+	earlier := cmd.PreRunE
+	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
+		if given := cmd.Flags().Lookup(other); cmd.Flags().Changed(flag) && (!given.Changed || given.Value.Type() == "bool" && given.Value.String() == "false") {
+			return fmt.Errorf("--%s needs --%s", flag, other)
+		}
+		if earlier == nil {
+			return nil
+		}
+		return earlier(cmd, args)
+	}
+}
+
+// excludes makes it a usage error to give a flag with any of some others.
+func excludes(cmd *cobra.Command, flag string, others ...string) {
+	for _, other := range others {
+		cmd.MarkFlagsMutuallyExclusive(flag, other)
+	}
 }
 
 // bindings is the repeatable --var flag. The last binding of a name wins.

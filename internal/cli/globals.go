@@ -30,7 +30,8 @@ type globals struct {
 	principalID    string
 	cacheTTL       seconds
 
-	started bool // the command line was accepted
+	started   bool // the command line was accepted
+	streaming bool // the command prints a result after each of many runs
 }
 
 const (

@@ -25,11 +25,13 @@ func headerOf(command string) header { return header{version.Number, command} }
 // JSON reports whether the result is to be printed as JSON.
 func (g *globals) JSON() bool { return g.output == "json" }
 
-// PrintJSON writes the command's result as one indented object.
+// PrintJSON writes the command's result as one object, which is indented unless more will follow.
 func (g *globals) PrintJSON(result any) error {
 	encoder := json.NewEncoder(g.Stdout)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
+	if !g.streaming {
+		encoder.SetIndent("", "  ")
+	}
 	return encoder.Encode(result)
 }
 

@@ -40,6 +40,7 @@ func commands(g *globals) []*cobra.Command {
 		newDiscoverCommand(g),
 		newSeedCommand(g),
 		newLoadCommand(g),
+		newSnapshotCommand(g),
 		newEmitSQLCommand(g),
 		newPreviewCommand(g),
 		newProfileCommand(g),

@@ -10,12 +10,19 @@ import (
 
 func newRunCommand(g *globals) *cobra.Command {
 	request := engine.Request{Parallel: 4}
+	var watch bool
 	cmd := &cobra.Command{
 		Use:   "run",
 		Short: "Copy tables or build models in the warehouse",
 		Long: "Copy a replication pipeline's tables, or build models, each as soon as its inputs are built.\n" +
 			"A table or model that fails keeps its old rows and holds back only the models that read it.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if request.DAG && !cmd.Flags().Changed("parallel") {
+				request.Parallel = 0
+			}
+			if watch {
+				return g.watch(cmd, withAmbientKey(request))
+			}
 			return g.build(cmd, func(ctx context.Context, e *engine.Engine) (*engine.Result, error) {
 				return e.Run(ctx, withAmbientKey(request))
 			})
@@ -28,7 +35,31 @@ func newRunCommand(g *globals) *cobra.Command {
 	cmd.Flags().Var(nonEmpty(&request.ContractsDir, "DIR"), "contracts", "the contracts directory, in place of the project's contracts/")
 	cmd.Flags().BoolVar(&request.RefuseHooks, "refuse-hooks", false, "refuse the run if the config has a hook, as for a config that you do not trust")
 	strictContractsFlag(cmd, &request.StrictContracts)
+	cmd.Flags().BoolVar(&request.SkipUnchanged, "skip-unchanged", false, "pass over the models whose logic and inputs are as at their last build")
+	cmd.Flags().BoolVar(&request.ForceRebuild, "force-rebuild", false, "build every selected model, despite --skip-unchanged or skip_unchanged")
+	deferFlags(cmd, &request.Defer)
+	dagFlag(cmd, &request)
+	excludes(cmd, "dag", "defer")
+	cmd.Flags().BoolVar(&watch, "watch", false, "run again whenever rocky.toml or a model is saved")
+	excludes(cmd, "watch", "dag", "resume", "resume-latest", "idempotency-key", "model", "select", "exclude", "contracts", "refuse-hooks")
 	return cmd
+}
+
+func deferFlags(cmd *cobra.Command, how *engine.Defer) {
+	flags := cmd.Flags()
+	flags.BoolVar(&how.On, "defer", false, "read the models that are not selected from production")
+	flags.Var(nonEmpty(&how.Schema, "SCHEMA"), "defer-to", "the schema that production has them in (default: each one's own)")
+	flags.Var(nonEmpty(&how.State, "PATH"), "defer-to-state", "a production state file, which says where it has them")
+	flags.Var(nonEmpty(&how.RunID, "RUN_ID"), "defer-run-id", "go by this run of that state file alone")
+	needs(cmd, "defer-to", "defer")
+	needs(cmd, "defer-to-state", "defer")
+	needs(cmd, "defer-run-id", "defer-to-state")
+	excludes(cmd, "defer-to", "defer-to-state")
+}
+
+func dagFlag(cmd *cobra.Command, request *engine.Request) {
+	cmd.Flags().BoolVar(&request.DAG, "dag", false, "every seed and pipeline, each after what it depends on")
+	excludes(cmd, "dag", "pipeline", "model", "select", "exclude", "resume", "resume-latest")
 }
 
 // build carries out a run or an apply, and reports it.
@@ -46,6 +77,11 @@ func (g *globals) build(cmd *cobra.Command, start func(context.Context, *engine.
 	if err := g.printRun(result); err != nil {
 		return err
 	}
+	return exitOf(result)
+}
+
+// exitOf is nil for a run that has succeeded.
+func exitOf(result *engine.Result) error {
 	switch {
 	case result.Interrupted:
 		return exitInterrupted

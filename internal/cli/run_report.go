@@ -45,6 +45,9 @@ type runOutput struct {
 	IdempotencyKey string `json:"idempotency_key,omitempty"`
 	SkippedBy      string `json:"skipped_by_run_id,omitempty"`
 	tablesOutput
+	PartitionSummaries []partitionSummary `json:"partition_summaries"`
+	ModelDecisions     []modelDecision    `json:"model_decisions,omitempty"`
+	SchedulingWarnings []string           `json:"scheduling_warnings,omitempty"`
 }
 
 type materialization struct {
@@ -63,7 +66,14 @@ type materialization struct {
 		Edited    int64  `json:"edited_tie_rows,omitempty"`
 		Ambiguous int64  `json:"ambiguous_tie_rows,omitempty"`
 	} `json:"metadata"`
-	Attempts []attemptJSON `json:"attempts,omitempty"`
+	Attempts  []attemptJSON  `json:"attempts,omitempty"`
+	Partition *partitionJSON `json:"partition,omitempty"`
+}
+
+type modelDecision struct {
+	Model    string `json:"model"`
+	Decision string `json:"decision"`
+	Reason   string `json:"reason"`
 }
 
 type modelError struct {
@@ -80,6 +90,9 @@ type containedModel struct {
 }
 
 func (g *globals) printRun(r *engine.Result) error {
+	if r.Nodes != nil {
+		return g.printNodes(r)
+	}
 	if g.JSON() {
 		return g.PrintJSON(runJSON(r))
 	}
@@ -109,21 +122,44 @@ func runJSON(r *engine.Result) runOutput {
 		TablesCopied: built, TablesFailed: failed, TablesSkipped: len(r.Models) + len(r.Tables) - built - failed,
 		Filter: r.Filter, IdempotencyKey: r.IdempotencyKey, SkippedBy: r.SkippedBy,
 		Materializations: []materialization{}, Errors: []modelError{}, Contained: []containedModel{},
+		PartitionSummaries: []partitionSummary{}, SchedulingWarnings: r.SchedulingWarnings,
 	}
 	out.Execution.Concurrency, out.Execution.TablesProcessed, out.Execution.TablesFailed = r.Parallel, built+failed, failed
 	out.Permissions.SchemasCreated = r.SchemasCreated
 	out.addTables(r)
 	for _, m := range r.Models {
-		switch m.Outcome {
-		case engine.Built:
-			out.Materializations = append(out.Materializations, materializationOf(m))
-		case engine.Failed:
-			out.Errors = append(out.Errors, modelError{m.Name, assetKey(m), m.Failure.Message, m.Failure.Kind})
-		case engine.Contained:
-			out.Contained = append(out.Contained, containedModel{m.Name, m.BlockedBy, "fix " + m.Cause + ", then run again"})
-		}
+		out.addModel(m)
 	}
 	return out
+}
+
+func (out *runOutput) addModel(m engine.ModelResult) {
+	if m.Partitions != nil {
+		out.addPartitions(m)
+	}
+	if m.Decision != nil {
+		out.ModelDecisions = append(out.ModelDecisions, modelDecision{m.Name, map[bool]string{false: "build", true: "skip"}[m.Decision.Skip], m.Decision.Reason})
+	}
+	switch {
+	case m.Outcome == engine.Built && m.Partitions == nil:
+		out.Materializations = append(out.Materializations, materializationOf(m))
+	case m.Outcome == engine.Failed:
+		out.Errors = append(out.Errors, modelError{m.Name, assetKey(m), m.Failure.Message, m.Failure.Kind})
+	case m.Outcome == engine.Contained:
+		out.Contained = append(out.Contained, containedModel{m.Name, m.BlockedBy, "fix " + m.Cause + ", then run again"})
+	}
+}
+
+// attemptsOf lists some tries, unless the first was the only one.
+func attemptsOf(tries []engine.Attempt) (attempts []attemptJSON) {
+	for i := 0; i < len(tries) && len(tries) > 1; i++ {
+		attempt := attemptJSON{i + 1, "success", tries[i].Duration.Milliseconds(), tries[i].Error}
+		if attempt.Error != "" {
+			attempt.Outcome = "failed"
+		}
+		attempts = append(attempts, attempt)
+	}
+	return attempts
 }
 
 func materializationOf(m engine.ModelResult) materialization {
@@ -132,7 +168,7 @@ func materializationOf(m engine.ModelResult) materialization {
 		StartedAt: m.StartedAt.UTC().Truncate(time.Microsecond), DurationMS: m.Duration.Milliseconds(),
 	}
 	entry.Metadata.Strategy, entry.Metadata.Target, entry.Metadata.SQLHash = m.Strategy, m.Target.String(), m.SQLHash
-	entry.Metadata.Watermark = m.Watermark
+	entry.Metadata.Watermark, entry.Attempts = m.Watermark, attemptsOf(m.Tries)
 	return entry
 }
 
@@ -166,6 +202,11 @@ func modelRow(m engine.ModelResult) []string {
 	case engine.Contained:
 		result += " by " + m.Cause
 	}
+	if m.Partitions != nil {
+		result += ": " + partitionsInWords(m)
+	} else if m.Decision != nil && !m.Decision.Skip && m.Outcome == engine.Built {
+		result += ": " + visible(m.Decision.Reason)
+	}
 	return []string{m.Name, m.Target.String(), rowCount(m.Rows), took, result}
 }
 
@@ -185,6 +226,9 @@ func runSummary(r *engine.Result, colours palette) string {
 		return "Nothing was done: " + r.SkippedBy + " is running with this idempotency key."
 	case engine.StatusSuccess:
 		colour = green
+	}
+	if r.Nodes != nil {
+		return colours.paint(colour, nodesSummary(r))
 	}
 	var lines []string
 	if r.PipelineType == project.QualityPipeline {

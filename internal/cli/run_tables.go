@@ -89,13 +89,7 @@ func copyOf(t engine.TableResult) materialization {
 	entry := materializationOf(t.ModelResult)
 	entry.AssetKey, entry.Metadata.Untimed = t.AssetKey, t.Untimed
 	entry.Metadata.Behind, entry.Metadata.Edited, entry.Metadata.Ambiguous = t.Behind, t.Edited, t.Ambiguous
-	for i := 0; i < len(t.Attempts) && len(t.Attempts) > 1; i++ {
-		attempt := attemptJSON{i + 1, "success", t.Attempts[i].Duration.Milliseconds(), t.Attempts[i].Error}
-		if attempt.Error != "" {
-			attempt.Outcome = "failed"
-		}
-		entry.Attempts = append(entry.Attempts, attempt)
-	}
+	entry.Attempts = attemptsOf(t.Attempts)
 	return entry
 }
 

@@ -16,6 +16,8 @@ import (
 // Retrier repeats calls to one warehouse that fail for the moment. It is safe for concurrent use.
 type Retrier struct {
 	settings project.Retry
+	// triesAll is true if an open breaker only stops the retries, and lets each call be made once.
+	triesAll bool
 
 	mu sync.Mutex
 	// allowance is how many retries the run has left.
@@ -33,6 +35,18 @@ func NewRetrier(settings project.Retry, shared *int) *Retrier {
 		if limit != nil {
 			r.allowance = min(r.allowance, *limit)
 		}
+	}
+	return r
+}
+
+// NewModelRetrier follows [resilience]. However many models have failed, the next is still tried.
+func NewModelRetrier(s project.Resilience) *Retrier {
+	r := &Retrier{triesAll: true, settings: project.Retry{
+		MaxRetries: s.TransientMaxRetries, InitialBackoffMS: s.InitialBackoffMS, BackoffMultiplier: s.BackoffMultiplier,
+		MaxBackoffMS: s.MaxBackoffMS, Jitter: s.Jitter, CircuitBreakerThreshold: s.CircuitBreakerThreshold,
+	}}
+	if s.Enabled {
+		r.allowance = s.MaxRetriesPerRun
 	}
 	return r
 }
@@ -63,7 +77,7 @@ func (r *Retrier) isOpen() bool {
 func (r *Retrier) refusal() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !r.isOpen() {
+	if r.triesAll || !r.isOpen() {
 		return nil
 	}
 	if wait := r.settings.CircuitBreakerRecoveryTimeoutSecs; wait != nil && time.Since(r.opened) >= time.Duration(*wait)*time.Second {

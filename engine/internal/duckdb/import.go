@@ -46,7 +46,7 @@ func (c *conn) Import(ctx context.Context, load warehouse.Import) (rows []int64,
 	}
 	defer os.RemoveAll(dir)
 	im := &importer{conn: c, Import: load, spool: filepath.Join(dir, "rows.csv")}
-	err = c.inTransaction(ctx, func(tx *sql.Tx) error {
+	err = inTransaction(ctx, c.db, func(tx *sql.Tx) error {
 		rows, err = im.run(ctx, tx)
 		return err
 	})

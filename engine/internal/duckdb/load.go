@@ -42,6 +42,30 @@ func (d Database) Overwrite(target warehouse.Name, query string, keys []string) 
 		fmt.Sprintf("INSERT INTO %s BY NAME SELECT * FROM %s", d.target(target), batch))
 }
 
+// inUTC lasts until the write ends, as Postgres's SET LOCAL would: see conn.session.
+const inUTC = "SET SESSION TimeZone = 'UTC'"
+
+// ReplaceWhere implements warehouse.Loader.
+func (d Database) ReplaceWhere(target warehouse.Name, query, test, complaint string) []string {
+	return append([]string{inUTC}, staged(query,
+		fmt.Sprintf("SELECT error(%s) FROM %s WHERE (%s) IS NOT TRUE LIMIT 1", literal(complaint), batch, test),
+		fmt.Sprintf("DELETE FROM %s WHERE %s", d.target(target), test),
+		fmt.Sprintf("INSERT INTO %s BY NAME SELECT * FROM %s", d.target(target), batch))...)
+}
+
+// Staged implements warehouse.Loader.
+func (Database) Staged(query string, keys []string, use func(rows string) []string) []string {
+	if len(keys) == 0 {
+		return staged(query, use(batch)...)
+	}
+	return staged(query, append([]string{failOnRepeats("the query", batch, keys, "")}, use(batch)...)...)
+}
+
+// CreateEmpty implements warehouse.Loader.
+func (d Database) CreateEmpty(target warehouse.Name, query string) string {
+	return fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s AS\nSELECT * FROM (\n%s\n) AS __rocky_empty LIMIT 0", d.target(target), query)
+}
+
 // RequireKey implements warehouse.Loader.
 func (d Database) RequireKey(target warehouse.Name, keys []string) string {
 	return failOnRepeats("the query", d.target(target), keys, "")

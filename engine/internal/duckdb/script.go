@@ -34,7 +34,7 @@ func (c *conn) runStatements(ctx context.Context, script *text.File, statements 
 	c.db.SetMaxIdleConns(0)
 	atomic := !slices.ContainsFunc(statements, func(s text.Span) bool { return standAlone.MatchString(s.In(script.Text)) })
 	if atomic {
-		err := c.inTransaction(ctx, func(tx *sql.Tx) error { return execEach(ctx, tx, script, statements) })
+		err := inTransaction(ctx, c.db, func(tx *sql.Tx) error { return execEach(ctx, tx, script, statements) })
 		if err == nil {
 			return nil
 		}

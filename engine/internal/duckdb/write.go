@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,11 +20,16 @@ import (
 func (c *conn) Write(ctx context.Context, statements ...string) (rows *int64, err error) {
 	ctx, cancel := c.limited(ctx)
 	defer cancel()
-	err = c.inTransaction(ctx, func(tx *sql.Tx) error {
+	session, release, err := c.session(ctx, slices.Contains(statements, inUTC))
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	err = inTransaction(ctx, session, func(tx *sql.Tx) error {
 		for _, statement := range statements {
 			count, err := rowsWritten(ctx, tx, statement)
 			if err != nil {
-				return err
+				return &warehouse.StatementError{Statement: statement, Cause: err}
 			}
 			rows = cmp.Or(count, rows)
 		}
@@ -50,10 +57,26 @@ func withLine(err error) error {
 	return &warehouse.LineError{Line: line, Message: strings.Replace(err.Error(), found[0], "", 1), Cause: err}
 }
 
+// session takes a session from the pool. One whose settings are to be changed never goes back.
+func (c *conn) session(ctx context.Context, changed bool) (session *sql.Conn, release func(), err error) {
+	session, err = c.db.Conn(ctx)
+	return session, func() {
+		if changed {
+			_ = session.Raw(func(any) error { return driver.ErrBadConn }) // this is how database/sql is told
+		}
+		session.Close()
+	}, err
+}
+
+// beginner is a pool, or one session of it.
+type beginner interface {
+	BeginTx(context.Context, *sql.TxOptions) (*sql.Tx, error)
+}
+
 // inTransaction commits what work did unless it fails. The transaction does
 // not watch ctx, so its rollback is over, not under way, when this returns.
-func (c *conn) inTransaction(ctx context.Context, work func(*sql.Tx) error) error {
-	tx, err := c.db.BeginTx(context.WithoutCancel(ctx), nil)
+func inTransaction(ctx context.Context, on beginner, work func(*sql.Tx) error) error {
+	tx, err := on.BeginTx(context.WithoutCancel(ctx), nil)
 	if err != nil {
 		return err
 	}

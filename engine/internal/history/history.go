@@ -20,20 +20,26 @@ const bucket = "runs"
 
 // Run is the record of one run.
 type Run struct {
-	ID             string      `json:"run_id"`
-	StartedAt      time.Time   `json:"started_at"`
-	DurationMS     int64       `json:"duration_ms"`
-	Status         string      `json:"status"` // Success, PartialFailure or Failure
-	Trigger        string      `json:"trigger"`
-	Pipeline       string      `json:"pipeline"`
-	PlanID         string      `json:"plan_id,omitempty"`
-	Interrupted    bool        `json:"interrupted,omitempty"`
-	Filter         string      `json:"filter,omitempty"`
-	ResumedFrom    string      `json:"resumed_from,omitempty"`
-	IdempotencyKey string      `json:"idempotency_key,omitempty"`
-	Audit          Audit       `json:"audit"`
-	Models         []Execution `json:"models"`
+	ID             string    `json:"run_id"`
+	StartedAt      time.Time `json:"started_at"`
+	DurationMS     int64     `json:"duration_ms"`
+	Status         string    `json:"status"` // Success, PartialFailure or Failure
+	Trigger        string    `json:"trigger"`
+	Pipeline       string    `json:"pipeline"`
+	PlanID         string    `json:"plan_id,omitempty"`
+	Interrupted    bool      `json:"interrupted,omitempty"`
+	Filter         string    `json:"filter,omitempty"`
+	ResumedFrom    string    `json:"resumed_from,omitempty"`
+	IdempotencyKey string    `json:"idempotency_key,omitempty"`
+	// Shadow is true if the run wrote beside production, and Branch names the branch if it was for one.
+	Shadow bool        `json:"shadow,omitempty"`
+	Branch string      `json:"rocky_branch,omitempty"`
+	Audit  Audit       `json:"audit"`
+	Models []Execution `json:"models"`
 }
+
+// IsProduction reports whether the run wrote the models' own targets.
+func (r *Run) IsProduction() bool { return !r.Shadow }
 
 // Audit says who made a run, where and with what.
 type Audit struct {
@@ -59,6 +65,8 @@ type Execution struct {
 	StartedAt  time.Time `json:"started_at"`
 	DurationMS int64     `json:"duration_ms"`
 	Rows       *int64    `json:"rows,omitempty"`
+	// Copied is true for a table that no model builds.
+	Copied bool `json:"copied,omitempty"`
 	// SQLHash covers the query as it was sent. RecipeHash covers that and the
 	// model's settings, computed as HashScheme says.
 	SQLHash    string `json:"sql_hash,omitempty"`
@@ -71,6 +79,7 @@ const (
 	Succeeded   = "success"
 	Failed      = "failed"
 	Interrupted = "interrupted"
+	Skipped     = "skipped" // its table was found to be up to date
 )
 
 // NewID makes an id for a run that starts at that time.

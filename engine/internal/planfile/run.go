@@ -33,6 +33,14 @@ type Run struct {
 	Resume         string `json:"resume,omitempty"`
 	ResumeLatest   bool   `json:"resume_latest,omitempty"`
 	IdempotencyKey string `json:"idempotency_key,omitempty"`
+
+	Partition     string `json:"partition,omitempty"`
+	PartitionFrom string `json:"partition_from,omitempty"`
+	PartitionTo   string `json:"partition_to,omitempty"`
+	Latest        bool   `json:"latest,omitempty"`
+	Missing       bool   `json:"missing,omitempty"`
+	Lookback      *int   `json:"lookback,omitempty"`
+
 	// Sources is all that discovery found, whatever the filter. It is nil if the run copies no tables.
 	Sources []Source `json:"source_state_snapshot,omitzero"`
 }

@@ -1,7 +1,6 @@
 package strategy
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,17 +11,41 @@ import (
 )
 
 // fit returns what makes the target's columns hold a query's without loss, or says why they cannot.
-func (l load) fit(ctx context.Context, spell warehouse.Speller, work Work, query string) (statements []string, _ error) {
-	columns, err := work.Conn.Columns(ctx, query)
+func (l load) fit(ctx context.Context, spell warehouse.Speller, work Work, query string) ([]string, error) {
+	columns, err := columnsOf(ctx, work, query)
 	if err != nil {
 		return nil, err
 	}
-	described, err := work.Conn.Describe(ctx, []warehouse.Name{work.Target})
-	if err != nil || described[0].Err != nil {
-		return nil, fmt.Errorf("cannot describe the target %s: %w", work.Target, cmp.Or(err, described[0].Err))
+	held, err := targetColumns(ctx, work)
+	if err != nil {
+		return nil, err
 	}
+	return l.reconcile(spell, work, columns, held)
+}
+
+func columnsOf(ctx context.Context, work Work, query string) ([]warehouse.Column, error) {
+	columns, err := work.Conn.Columns(ctx, query)
+	if err != nil {
+		return nil, &QueryError{query, err}
+	}
+	return columns, nil
+}
+
+func targetColumns(ctx context.Context, work Work) ([]warehouse.Column, error) {
+	described, err := work.Conn.Describe(ctx, []warehouse.Name{work.Target})
+	if err == nil {
+		err = described[0].Err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot describe the target %s: %w", work.Target, err)
+	}
+	return described[0].Columns, nil
+}
+
+// reconcile is fit, given the columns of the query and those that the target holds.
+func (l load) reconcile(spell warehouse.Speller, work Work, columns, held []warehouse.Column) (statements []string, _ error) {
 	kept := map[string]warehouse.Column{}
-	for _, column := range described[0].Columns {
+	for _, column := range held {
 		kept[work.Conn.Fold(column.Name)] = column
 	}
 	var faults []string
@@ -43,7 +66,7 @@ func (l load) fit(ctx context.Context, spell warehouse.Speller, work Work, query
 			faults = append(faults, fmt.Sprintf("column %s changed from %s to %s", now.Name, was.Type, now.Type))
 		}
 	}
-	for _, column := range described[0].Columns {
+	for _, column := range held {
 		if _, lost := kept[work.Conn.Fold(column.Name)]; lost {
 			faults = append(faults, "column "+column.Name+" is gone")
 		}
@@ -56,7 +79,7 @@ func (l load) fit(ctx context.Context, spell warehouse.Speller, work Work, query
 
 // placesRows reports whether a column tells which rows the target holds. In another type its values might not.
 func (l load) placesRows(column string) bool {
-	return slices.ContainsFunc(slices.Concat(l.UniqueKey, l.PartitionBy, []string{l.TimestampColumn}),
+	return slices.ContainsFunc(slices.Concat(l.UniqueKey, l.PartitionBy, []string{l.TimestampColumn, l.TimeColumn, l.UpdatedAt}),
 		func(name string) bool { return strings.EqualFold(name, column) })
 }
 

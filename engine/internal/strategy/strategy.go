@@ -9,9 +9,12 @@ package strategy
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
+	"time"
 
+	"rockygo/engine/internal/partition"
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/project"
 )
@@ -22,6 +25,14 @@ type Work struct {
 	Query  string
 	// Filtered returns Query with a predicate for each @incremental_filter, and reports whether it has any.
 	Filtered func(predicate string) (query string, marked bool)
+	// Windowed returns Query with two times for @start_date and @end_date.
+	Windowed func(start, end string) string
+	// Window is what a partitioned model is to replace.
+	Window partition.Window
+	// Now is the run's one reading of the clock.
+	Now time.Time
+	// Inferred names the columns of Query, for when the warehouse may not be asked. It is nil if they are not known.
+	Inferred []string
 	// Conn is nil if the warehouse may not be asked. A target that is loaded into is then taken to exist.
 	Conn        warehouse.Conn
 	Existing    warehouse.Kind // of the target; "" if it is absent, or nobody looked
@@ -39,6 +50,7 @@ type Strategy interface {
 var kindMadeBy = map[string]warehouse.Kind{
 	project.FullRefresh: warehouse.Table, project.View: warehouse.View,
 	project.Incremental: warehouse.Table, project.Merge: warehouse.Table, project.DeleteInsert: warehouse.Table,
+	project.TimeInterval: warehouse.Table, project.Microbatch: warehouse.Table, project.Snapshot: warehouse.Table,
 }
 
 // For returns a model's strategy, or an error that points at the setting that
@@ -58,8 +70,27 @@ func For(m *project.Model) (Strategy, error) {
 	case m.Strategy.Keys == nil:
 		return whole, nil
 	}
-	return load{first: whole, method: m.Strategy.Type, StrategyKeys: m.Strategy.Keys}, nil
+	into := load{first: whole, method: m.Strategy.Type, StrategyKeys: m.Strategy.Keys}
+	switch {
+	case m.Strategy.IsPartitioned():
+		return Partitioned{into}, nil
+	case m.Strategy.Type == project.Snapshot:
+		return history{load: into, meta: into.SnapshotColumns()}, nil
+	}
+	return into, nil
 }
+
+// QueryError is a fault that the warehouse found in some SQL while statements were being worked out.
+type QueryError struct {
+	SQL string
+	Err error
+}
+
+func (e *QueryError) Error() string { return e.Err.Error() }
+func (e *QueryError) Unwrap() error { return e.Err }
+
+// ErrNeedsWarehouse means that a model's statements cannot be spelled with no connection.
+var ErrNeedsWarehouse = errors.New("its statements name its columns, which are not known without the warehouse")
 
 // replace makes the target anew on every run.
 type replace struct {
@@ -69,7 +100,11 @@ type replace struct {
 }
 
 func (r replace) Statements(_ context.Context, spell warehouse.Speller, work Work) ([]string, error) {
-	statements := spell.Replace(r.kind, work.Target, r.keyed(spell, work.Query))
+	return r.inPlaceOf(spell, work, spell.Replace(r.kind, work.Target, r.keyed(spell, work.Query))...)
+}
+
+// inPlaceOf clears the way for statements that make the target.
+func (r replace) inPlaceOf(spell warehouse.Speller, work Work, statements ...string) ([]string, error) {
 	switch work.Existing {
 	case "", r.kind:
 		return statements, nil

@@ -26,10 +26,15 @@ type Words interface {
 // Instant spells a time for comparing with a column of some type. One with no zone is taken to hold UTC.
 func Instant(t time.Time, columnType string) string {
 	clock := t.UTC().Format("2006-01-02 15:04:05.999999999")
-	if strings.Contains(strings.ToUpper(columnType), "WITH TIME ZONE") {
+	if HasZone(columnType) {
 		return "TIMESTAMP WITH TIME ZONE '" + clock + "+00'"
 	}
 	return "TIMESTAMP '" + clock + "'"
+}
+
+// HasZone reports whether a type is a time that knows its zone.
+func HasZone(columnType string) bool {
+	return strings.Contains(strings.ToUpper(columnType), "WITH TIME ZONE")
 }
 
 // Copier spells the statements that change a table in place.

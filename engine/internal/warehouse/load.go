@@ -10,6 +10,14 @@ type Loader interface {
 	Upsert(target Name, query string, keys, update []string) []string
 	// Overwrite deletes the rows whose keys the query has, NULL matching NULL, and inserts its rows.
 	Overwrite(target Name, query string, keys []string) []string
+	// ReplaceWhere deletes the rows that pass a test and inserts the query's, with UTC as the session's
+	// time zone. The statements fail, with a complaint, if a row of the query does not pass it.
+	ReplaceWhere(target Name, query, test, complaint string) []string
+	// Staged evaluates a query once, for some statements that read its rows by the name that they are given.
+	// With keys, the statements fail if the query repeats one.
+	Staged(query string, keys []string, use func(rows string) []string) []string
+	// CreateEmpty makes a table with the query's columns and no rows, unless one exists.
+	CreateEmpty(target Name, query string) string
 	// RequireKey is a statement that fails if a table repeats a key.
 	RequireKey(target Name, keys []string) string
 	// Earlier subtracts an interval, such as "6 hours", from a time.

@@ -91,6 +91,15 @@ type LineError struct {
 func (e *LineError) Error() string { return e.Message }
 func (e *LineError) Unwrap() error { return e.Cause }
 
+// StatementError says which statement of a Write failed.
+type StatementError struct {
+	Statement string
+	Cause     error
+}
+
+func (e *StatementError) Error() string { return e.Cause.Error() }
+func (e *StatementError) Unwrap() error { return e.Cause }
+
 // ErrNotFound matches an error in which the warehouse itself says that an
 // object does not exist. No other failure may be read as absence.
 var ErrNotFound = errors.New("not found")

@@ -1,0 +1,48 @@
+package strategy
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"rockygo/engine/internal/partition"
+	"rockygo/engine/internal/warehouse"
+)
+
+// Partitioned is time_interval and microbatch. A build is Prepare, and then Statements for each window.
+type Partitioned struct{ load load }
+
+// Scheme says how the model's time is cut up.
+func (p Partitioned) Scheme() partition.Scheme {
+	keys := p.load.StrategyKeys
+	return partition.Scheme{Grain: partition.Grain(keys.Granularity), First: keys.FirstPartition, Lookback: keys.LookbackPartitions, BatchSize: keys.BatchSize}
+}
+
+// Prepare returns what makes the target exist, with columns that hold the query's.
+func (p Partitioned) Prepare(ctx context.Context, spell warehouse.Speller, work Work) ([]string, error) {
+	if work.Existing == warehouse.Table {
+		return p.load.fit(ctx, spell, work, p.rows(spell, work))
+	}
+	return p.load.first.inPlaceOf(spell, work, spell.CreateEmpty(work.Target, p.rows(spell, work)))
+}
+
+// Statements replaces one window. A row outside it is refused, since no later run of the window would delete it.
+func (p Partitioned) Statements(ctx context.Context, spell warehouse.Speller, work Work) (statements []string, err error) {
+	if work.Conn == nil {
+		statements, err = p.Prepare(ctx, spell, work)
+	}
+	column := cmp.Or(p.load.TimeColumn, p.load.TimestampColumn)
+	start, end := partition.Literal(work.Window.Start), partition.Literal(work.Window.End)
+	within := fmt.Sprintf("%s >= %s AND %[1]s < %[3]s", spell.Identifier(column), spell.Literal(start), spell.Literal(end))
+	complaint := fmt.Sprintf("the query gives a row whose %s is NULL, or is not from %s up to %s; filter with %[1]s >= @start_date and %[1]s < @end_date", column, start, end)
+	return append(statements, spell.ReplaceWhere(work.Target, p.rows(spell, work), within, complaint)...), err
+}
+
+func (p Partitioned) rows(spell warehouse.Speller, work Work) string {
+	return p.load.first.keyed(spell, work.Windowed(partition.Literal(work.Window.Start), partition.Literal(work.Window.End)))
+}
+
+// Note implements Strategy.
+func (Partitioned) Note() string {
+	return "this is for one window of time; a run sends the like for each"
+}
