@@ -94,6 +94,7 @@ func (w *warningCodes) Set(list string) error {
 type compileReport struct {
 	models      []*compiler.Model
 	results     []*compiler.Result
+	costs       []compiler.CostHint
 	diagnostics []compiler.Diagnostic
 	layers      int
 	// The phases, in order: reading files, parsing and linking, checking.
@@ -162,8 +163,8 @@ func (r *compileReport) add(ctx context.Context, project *loaded, graph workspac
 			return err
 		}
 		r.models, r.results = append(r.models, models...), append(r.results, results...)
-		for _, m := range models {
-			selected[m.Name] = true
+		for i, m := range models {
+			selected[m.Name], r.costs = true, append(r.costs, graph.Snapshot.CostHint(results[i]))
 		}
 	}
 	for _, d := range diagnostics {

@@ -37,8 +37,19 @@ type modelJSON struct {
 	Freshness      *project.Freshness `json:"freshness,omitempty"`
 	Tags           map[string]string  `json:"tags,omitempty"`
 	ContractSource string             `json:"contract_source,omitempty"`
+	CostHint       costHintJSON       `json:"cost_hint"`
 	// Columns is absent without --columns, and null if the list is unknown.
 	Columns *[]columnJSON `json:"columns,omitempty"`
+}
+
+// guessConfidence is that of every heuristic estimate, which sees no data.
+const guessConfidence = "low"
+
+type costHintJSON struct {
+	Rows       int64   `json:"estimated_rows"`
+	Bytes      int64   `json:"estimated_bytes"`
+	USD        float64 `json:"estimated_cost_usd"`
+	Confidence string  `json:"confidence"`
 }
 
 type columnJSON struct {
@@ -58,7 +69,10 @@ func (r *compileReport) json(flags compileFlags) compileJSON {
 		Details: make([]modelJSON, len(r.models)), ExpandedSQL: map[string]string{},
 	}
 	for i, m := range r.models {
-		out.Details[i] = modelJSON{m.Name, m.Def.Strategy, m.Def.Target, m.Upstream, m.Def.Freshness, m.Def.Tags, filepath.ToSlash(m.Def.ContractPath), nil}
+		out.Details[i] = modelJSON{
+			Name: m.Name, Strategy: m.Def.Strategy, Target: m.Def.Target, DependsOn: m.Upstream, Freshness: m.Def.Freshness, Tags: m.Def.Tags,
+			ContractSource: filepath.ToSlash(m.Def.ContractPath), CostHint: costHintJSON{r.costs[i].Rows, r.costs[i].Bytes, r.costs[i].USD, guessConfidence},
+		}
 		if flags.expand {
 			out.ExpandedSQL[m.Name] = m.Expanded()
 		}

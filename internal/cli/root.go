@@ -44,6 +44,7 @@ func commands(g *globals) []*cobra.Command {
 		newEmitSQLCommand(g),
 		newPreviewCommand(g),
 		newProfileCommand(g),
+		newEstimateCommand(g),
 		newFreshnessCommand(g),
 		newRunCommand(g),
 		newPlanCommand(g),
