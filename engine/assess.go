@@ -63,7 +63,7 @@ func (j *job) assign(s *step, checked *compiler.Result, now time.Time) (err erro
 	if s.strategy, err = strategy.For(def); err != nil {
 		return err
 	}
-	s.work.Target = warehouse.Name(def.Target)
+	s.work.Target = j.shadow.place(warehouse.Name(def.Target))
 	if s.work.Query, err = j.snapshot.RoutedQuery(s.model, j.route); err != nil {
 		return err
 	}

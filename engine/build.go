@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,7 +66,8 @@ func (x *execution) holdBackReaders(context.Context) error {
 	}
 	for _, c := range x.replication.copies {
 		if r := &c.result; r.Outcome == Failed || r.Outcome == Cancelled || r.failsChecks(x.result.FailOnCheck) {
-			unsound[key(c.Target.Schema, c.Target.Table)] = c.Target.String()
+			read := cmp.Or(c.production, c.Target)
+			unsound[key(read.Schema, read.Table)] = c.Target.String()
 		}
 	}
 	for _, s := range x.steps {
@@ -96,10 +98,10 @@ func (x *execution) tasks() []schedule.Task {
 func (x *execution) buildStep(ctx context.Context, s *step, now *recipe) {
 	last := s.made
 	s.made = nil
-	switch err := x.write(ctx, s); {
+	switch err := x.writeOverCopy(ctx, s); {
 	case err == nil:
 		boundary.Pass("built")
-		s.result.Outcome, s.result.Watermark, s.made = Built, x.watermarkOf(ctx, s.model.Def), &now.Build
+		s.result.Outcome, s.result.Watermark, s.made = Built, x.watermarkOf(ctx, s), &now.Build
 	case errors.Is(err, errNothingMissing):
 		s.result.Outcome, s.made = Unchanged, last
 	case ctx.Err() != nil:
@@ -121,11 +123,12 @@ func (x *execution) write(ctx context.Context, s *step) (err error) {
 }
 
 // watermarkOf gives an incremental model's newest timestamp, or "". It is only for the report.
-func (x *execution) watermarkOf(ctx context.Context, def *project.Model) string {
+func (x *execution) watermarkOf(ctx context.Context, s *step) string {
+	def := s.model.Def
 	if def.Strategy.Type != project.Incremental {
 		return ""
 	}
-	column, target := x.warehouse.Identifier(def.Strategy.Keys.TimestampColumn), x.warehouse.Relation(warehouse.Name(def.Target))
+	column, target := x.warehouse.Identifier(def.Strategy.Keys.TimestampColumn), x.warehouse.Relation(s.work.Target)
 	if rows, err := x.conn.Query(ctx, "SELECT max("+column+") FROM "+target); err == nil {
 		if newest, ok := rows[0][0].(time.Time); ok {
 			return newest.UTC().Format(time.RFC3339Nano)

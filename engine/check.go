@@ -33,7 +33,7 @@ func (x *execution) checkTables(ctx context.Context) error {
 	tables, results := make([]*checks.Table, len(copies)), make([]*TableResult, len(copies))
 	for i, c := range copies {
 		results[i], tables[i] = &c.result, &checks.Table{
-			Source: c.Source, Target: c.Target, SourceColumns: c.found.Source.Columns, TargetColumns: c.found.Target.Columns,
+			Source: c.Source, Target: c.Target, StandsFor: c.production.Table, SourceColumns: c.found.Source.Columns, TargetColumns: c.found.Target.Columns,
 			Timestamp: c.Timestamp, IsView: c.found.Target.Kind == warehouse.View, Family: c.From.Type + "." + c.Source.Table,
 		}
 		for _, column := range c.Computed {
@@ -101,7 +101,7 @@ func (x *execution) findAnomalies(tables []*checks.Table) {
 			counts[t.Target.String()] = *t.Rows
 		}
 	}
-	if len(counts) == 0 {
+	if len(counts) == 0 || x.shadow != nil {
 		return
 	}
 	earlier, err := x.ledger().AddRowCounts(counts)

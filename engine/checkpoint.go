@@ -71,7 +71,7 @@ func underFilter(filter string) string {
 // openCheckpoint records which tables the run is about to copy.
 func (x *execution) openCheckpoint(context.Context) error {
 	r := x.replication
-	if len(r.copies) == 0 {
+	if len(r.copies) == 0 || x.shadow != nil {
 		return nil
 	}
 	r.checkpoint = ledger.Checkpoint{

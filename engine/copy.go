@@ -30,7 +30,7 @@ func (r *replication) pending() []*tableCopy {
 // pruneUnchanged passes over the tables whose source is as it was at their last good and checked copy.
 func (x *execution) pruneUnchanged(ctx context.Context) error {
 	source, hasMarkers := x.conn.(warehouse.ChangeMarker)
-	if !x.pipeline.PruneUnchanged || !hasMarkers {
+	if !x.pipeline.PruneUnchanged || !hasMarkers || x.shadow != nil {
 		return nil
 	}
 	known, err := x.prunable()

@@ -105,7 +105,7 @@ func (j *job) statements(ctx context.Context) ([]Statement, error) {
 			continue
 		}
 		name, target := s.model.Name, s.work.Target
-		if schema := target.Parent(); createsSchemas(j.workspace.PipelineOf(s.model.Def)) && !j.isDefaultSchema(schema.Name) {
+		if schema := target.Parent(); (j.shadow.hasSchema() || createsSchemas(j.workspace.PipelineOf(s.model.Def))) && !j.isDefaultSchema(schema.Name) {
 			all = append(all, Statement{Model: name, Purpose: "create_schema", Target: schema.String(), SQL: j.warehouse.CreateSchema(schema)})
 		}
 		j.firstWindow(s)

@@ -57,6 +57,7 @@ type Request struct {
 	FullRefresh bool
 	Partitions  Partitions
 	Defer       Defer
+	Shadow      Shadow
 	// SkipUnchanged passes over the models whose tables are up to date, unless ForceRebuild is set.
 	SkipUnchanged, ForceRebuild bool
 	// DAG runs every seed and pipeline in order. Parallel then bounds the pipelines too, unless it is 0.

@@ -206,7 +206,7 @@ func (g *gauge) lastBuilds() (builds map[project.Target]time.Time, err error) {
 		sought[g.targetKey(def.Target)] = true
 	}
 	return builds, history.Walk(path, time.Time{}, func(run *history.Run) bool {
-		if by, err := g.config.Pipeline(run.Pipeline); err == nil && by.Target.Adapter != g.pipeline.Target.Adapter {
+		if by, err := g.config.Pipeline(run.Pipeline); !run.IsProduction() || err == nil && by.Target.Adapter != g.pipeline.Target.Adapter {
 			return true
 		}
 		for _, m := range run.Models {

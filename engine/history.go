@@ -58,12 +58,12 @@ func (e *Engine) History(ctx context.Context, query HistoryQuery) (runs []*RunRe
 	return runs, err
 }
 
-// RollingStats describes a model's latest successful builds, at most window of them.
+// RollingStats describes a model's latest successful production builds, at most window of them.
 func (e *Engine) RollingStats(model string, since time.Time, window int) (ModelStats, error) {
 	var successes []ModelRecord
 	err := history.Walk(e.options.Project.State.State, since, func(run *RunRecord) bool {
 		for _, m := range run.Models {
-			if m.Model == model && m.Status == history.Succeeded {
+			if m.Model == model && m.Status == history.Succeeded && run.IsProduction() {
 				successes = append(successes, m)
 			}
 		}

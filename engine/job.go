@@ -35,6 +35,8 @@ type job struct {
 	stepOf      map[string]*step
 	// route, if set, sends reads elsewhere.
 	route compiler.Router
+	// shadow, if set, sends the writes beside production.
+	shadow *shadowing
 	// sent is what a snapshot pipeline has sent.
 	sent []string
 }

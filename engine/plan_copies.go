@@ -38,13 +38,16 @@ func (j *job) previewCopies(ctx context.Context, plan *Plan) error {
 		marks[mark.Table] = mark.Value
 	}
 	for _, c := range j.replication.copies {
+		if j.request.Shadow.On { // any leftover is dropped first
+			c.found.Target = warehouse.Description{Name: c.Target, Err: warehouse.ErrNotFound}
+		}
 		work, err := copier.Plan(c.Table, c.found)
 		if err != nil {
 			plan.Skipped = append(plan.Skipped, Skipped{c.Target.String(), j.redact(err.Error())})
 			j.warn("%s will fail: %v", c.Source, err)
 			continue
 		}
-		if schema := c.Target.Parent(); createsSchemas(j.pipeline) && !schemas[schema] {
+		if schema := c.Target.Parent(); (j.shadow.hasSchema() || createsSchemas(j.pipeline)) && !schemas[schema] {
 			schemas[schema] = true
 			plan.Statements = append(plan.Statements, Statement{Purpose: "create_schema", Target: schema.String(), SQL: j.warehouse.CreateSchema(schema)})
 		}

@@ -76,6 +76,9 @@ func (r *recorder) record(ctx context.Context, batch []*tableCopy) {
 			marks = append(marks, r.watermarks(ctx, some)...)
 		}
 	}
+	if r.shadow != nil {
+		return // its watermarks are only for the report
+	}
 	if err := r.ledger().Advance(*checkpoint, marks); err != nil {
 		r.failed = err
 	}

@@ -35,6 +35,8 @@ type tableCopy struct {
 	*replicate.Table
 	result TableResult
 	found  replicate.Found
+	// production is its own target, if Target is a shadow.
+	production warehouse.Name
 	// marker is the source's change marker from before the copy, if it has one.
 	marker string
 	// driftTold keeps a second attempt from telling the hooks again.
@@ -87,7 +89,7 @@ func (j *job) discoverTables(ctx context.Context) (err error) {
 		j.warn("%s: %s", j.config.Where("pipeline", j.pipeline.Name, "table_overrides", fmt.Sprint(i)), warning.Message)
 	}
 	j.warnOfNoTables()
-	return nil
+	return j.routeCopies()
 }
 
 func exclude(t *replicate.Table, reason string) ExcludedTable {

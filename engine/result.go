@@ -42,6 +42,11 @@ type Result struct {
 	Adaptive                  bool
 	FinalParallel, RateLimits int
 
+	// Shadow is true if the run wrote beside production: to Branch, or else to tables that Comparison judges.
+	Shadow     bool
+	Branch     string
+	Comparison *Comparison
+
 	Breaches []BudgetBreach
 	// Faults fail the run as a whole, whatever it has built: a hook's abort, or a breach that is an error.
 	Faults []string

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"sync"
 	"time"
 
@@ -20,7 +21,9 @@ func (e *Engine) Run(ctx context.Context, request Request) (_ *Result, err error
 	if err := e.refuseHooks(request); err != nil {
 		return nil, err
 	}
-	if request.DAG {
+	if request.DAG && request.Shadow.isSet() {
+		return nil, fmt.Errorf("%s cannot isolate a run of the whole DAG; run one pipeline at a time", request.Shadow.flag())
+	} else if request.DAG {
 		return e.runDAG(ctx, request)
 	}
 	j, err := e.pipelineJob(ctx, request)
@@ -48,6 +51,10 @@ func (e *Engine) pipelineJob(ctx context.Context, request Request) (*job, error)
 	if err != nil {
 		return nil, err
 	}
+	shadow, err := e.newShadowing(request.Shadow, pipeline)
+	if err != nil {
+		return nil, err
+	}
 	if request.Pipeline = pipeline.Name; e.options.StateOf != nil {
 		e = new(*e)
 		if e.options.Project.State.State, err = e.options.StateOf(pipeline.Name); err != nil {
@@ -69,7 +76,10 @@ func (e *Engine) pipelineJob(ctx context.Context, request Request) (*job, error)
 	} else if pipeline.Type == project.SnapshotPipeline {
 		err = e.requireOneWarehouse(pipeline)
 	}
-	return j, err
+	if err != nil {
+		return nil, err
+	}
+	return j, j.routeToShadow(ctx, shadow)
 }
 
 // execution is a job that holds the run lock and the warehouse.
@@ -91,6 +101,7 @@ func (j *job) newResult(start time.Time, planID string) *Result {
 	return &Result{
 		RunID: history.NewID(start), PlanID: planID, StartedAt: start, Parallel: j.request.Parallel,
 		Pipeline: j.pipeline.Name, PipelineType: j.pipeline.Type, Filter: j.request.Filter, IdempotencyKey: j.request.IdempotencyKey,
+		Shadow: j.shadow != nil, Branch: j.request.Shadow.Branch,
 	}
 }
 
@@ -120,6 +131,10 @@ func (e *Engine) once(r *Result, run func() error) error {
 	key, rules := r.IdempotencyKey, e.config.State.Idempotency
 	if key == "" {
 		return run()
+	}
+	if r.Shadow {
+		// A trial must not use up the key of the run that it is a trial of.
+		key += "\x00shadow\x00" + r.Branch
 	}
 	holder, err := e.ledger().Claim(key, r.RunID, rules)
 	if holder != nil {
@@ -196,7 +211,7 @@ func (x *execution) runStages(ctx context.Context) (err error) {
 		return err
 	}
 	defer x.disconnect(x.conn)
-	for _, stage := range stages {
+	for _, stage := range x.inShadow(stages) {
 		if err := stage(ctx); err != nil {
 			return err
 		}
@@ -231,7 +246,7 @@ func (x *execution) record(audit history.Audit) *history.Run {
 	run := &history.Run{
 		ID: r.RunID, StartedAt: r.StartedAt.UTC(), DurationMS: r.Duration.Milliseconds(), Status: string(r.Status()),
 		Trigger: "Manual", Pipeline: r.Pipeline, PlanID: r.PlanID, Interrupted: r.Interrupted, Audit: audit,
-		Filter: r.Filter, ResumedFrom: r.ResumedFrom, IdempotencyKey: r.IdempotencyKey,
+		Filter: r.Filter, ResumedFrom: r.ResumedFrom, IdempotencyKey: r.IdempotencyKey, Shadow: r.Shadow, Branch: r.Branch,
 	}
 	add := func(m ModelResult, recipe string, copied bool) {
 		if recordedAs[m.Outcome] == "" || copied && m.Outcome == Unchanged {

@@ -136,6 +136,8 @@ func (j *job) requireContract() error {
 		return fmt.Errorf("--contracts cannot guard %s under an idempotency key, which could report success with nothing built", def.Name)
 	case j.asksToSkip() && !j.request.ForceRebuild:
 		return fmt.Errorf("--contracts cannot guard %s while unchanged models are skipped, which could report success with nothing built; add --force-rebuild", def.Name)
+	case j.shadow != nil:
+		return fmt.Errorf("--contracts cannot guard %s under %s, which does not write its table", def.Name, j.shadow.flag())
 	case j.request.Defer.On:
 		return fmt.Errorf("--contracts cannot guard %s under --defer, as its contract is checked against other tables than it would read", def.Name)
 	}

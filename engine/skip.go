@@ -30,7 +30,7 @@ func (x *execution) keepBuilds() (restore func(), _ error) {
 			tables = append(tables, x.identity(s))
 		}
 	}
-	if tables == nil {
+	if tables == nil || x.shadow != nil {
 		return func() {}, nil
 	}
 	taken, err := x.ledger().TakeBuilds(tables)
@@ -120,6 +120,8 @@ func (x *execution) unskippable(s *step) string {
 		own = *extras(def).Skip
 	}
 	switch keys := def.Strategy.Keys; {
+	case x.shadow != nil:
+		return "nothing is skipped under " + x.shadow.flag()
 	case own.Eligible != nil && !*own.Eligible:
 		return "[skip] eligible is false"
 	case own.Deterministic != nil && !*own.Deterministic:

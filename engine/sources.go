@@ -23,6 +23,9 @@ func (x *execution) describeSources(ctx context.Context) error {
 	if err := x.cache(x.workspace.Adapter, described); err != nil {
 		x.warn("the schema cache was not refreshed: %v", err)
 	}
+	if described, err = x.withShadowColumns(ctx, described); err != nil {
+		return err
+	}
 	inputs := x.workspace.Inputs()
 	inputs.Sources = compiler.NewSources(described.sourceTables())
 	x.recompile(inputs)

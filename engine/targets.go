@@ -82,7 +82,7 @@ func (x *execution) ensureSchema(ctx context.Context, schema warehouse.Schema) (
 }
 
 func (x *execution) createSchema(ctx context.Context, schema warehouse.Schema) error {
-	if !createsSchemas(x.pipeline) {
+	if !createsSchemas(x.pipeline) && !x.shadow.hasSchema() {
 		return warehouse.NotFound(fmt.Errorf(
 			"schema %s does not exist; create it, or set auto_create_schemas = true under [pipeline.%s.target.governance]",
 			schema, x.pipeline.Name))

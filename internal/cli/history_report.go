@@ -26,7 +26,25 @@ type runEntry struct {
 	PlanID         string       `json:"plan_id,omitempty"`
 	ModelsExecuted int          `json:"models_executed"`
 	Models         []modelEntry `json:"models"`
+	routing
 	*engine.Audit
+}
+
+// routing marks a run that wrote beside production.
+type routing struct {
+	Shadow bool   `json:"shadow,omitempty"`
+	Branch string `json:"rocky_branch,omitempty"`
+}
+
+// note follows a status in a table.
+func (r routing) note() string {
+	switch {
+	case r.Branch != "":
+		return " (branch " + r.Branch + ")"
+	case r.Shadow:
+		return " (shadow)"
+	}
+	return ""
 }
 
 type modelEntry struct {
@@ -57,6 +75,7 @@ type buildsOutput struct {
 type buildEntry struct {
 	RunID string `json:"run_id"`
 	modelEntry
+	routing
 	*engine.Audit
 }
 
@@ -104,7 +123,7 @@ func buildsOf(runs []*engine.RunRecord, audit bool) []buildEntry {
 	builds := []buildEntry{}
 	for _, run := range runs {
 		for _, m := range run.Models {
-			builds = append(builds, buildEntry{run.ID, modelEntryOf(m), auditOf(run, audit)})
+			builds = append(builds, buildEntry{run.ID, modelEntryOf(m), routing{run.Shadow, run.Branch}, auditOf(run, audit)})
 		}
 	}
 	return builds
@@ -115,7 +134,7 @@ func (g *globals) printRuns(runs []*engine.RunRecord, audit bool) error {
 		return runEntry{
 			RunID: run.ID, StartedAt: run.StartedAt.Truncate(time.Microsecond), DurationMS: run.DurationMS,
 			Status: run.Status, Interrupted: run.Interrupted, Trigger: run.Trigger, Pipeline: run.Pipeline, PlanID: run.PlanID,
-			ModelsExecuted: len(run.Models), Models: each(run.Models, modelEntryOf), Audit: auditOf(run, audit),
+			ModelsExecuted: len(run.Models), Models: each(run.Models, modelEntryOf), Audit: auditOf(run, audit), routing: routing{run.Shadow, run.Branch},
 		}
 	})
 	if g.JSON() {
@@ -125,7 +144,7 @@ func (g *globals) printRuns(runs []*engine.RunRecord, audit bool) error {
 		if r.Interrupted {
 			r.Status += " (interrupted)"
 		}
-		return withAudit(r.Audit, r.RunID, r.StartedAt.Format(time.DateTime), r.Pipeline, r.Status, strconv.Itoa(r.ModelsExecuted), briefMS(r.DurationMS))
+		return withAudit(r.Audit, r.RunID, r.StartedAt.Format(time.DateTime), r.Pipeline, r.Status+r.note(), strconv.Itoa(r.ModelsExecuted), briefMS(r.DurationMS))
 	}))
 	return nil
 }
@@ -136,7 +155,7 @@ func (g *globals) printBuilds(report buildsOutput, audit bool) error {
 	}
 	g.printHistory([]string{"run", "started (UTC)", "model", "status", "rows", "time", "recipe"}, audit, each(report.Executions, func(b buildEntry) []string {
 		recipe := cmp.Or(b.RecipeIdentity, &recipeIdentity{}).RecipeHash
-		return withAudit(b.Audit, b.RunID, b.StartedAt.Format(time.DateTime), b.ModelName, b.Status,
+		return withAudit(b.Audit, b.RunID, b.StartedAt.Format(time.DateTime), b.ModelName, b.Status+b.note(),
 			rowCount(b.RowsAffected), briefMS(b.DurationMS), fmt.Sprintf("%.12s", recipe))
 	}))
 	if s := report.RollingStats; s != nil {

@@ -49,6 +49,8 @@ func commands(g *globals) []*cobra.Command {
 		newRunCommand(g),
 		newPlanCommand(g),
 		newApplyCommand(g),
+		newCompareCommand(g),
+		newBranchCommand(g),
 		newHistoryCommand(g),
 		newStateCommand(g),
 		newHooksCommand(g),

@@ -39,9 +39,10 @@ func newRunCommand(g *globals) *cobra.Command {
 	cmd.Flags().BoolVar(&request.ForceRebuild, "force-rebuild", false, "build every selected model, despite --skip-unchanged or skip_unchanged")
 	deferFlags(cmd, &request.Defer)
 	dagFlag(cmd, &request)
+	shadowFlags(cmd, &request.Shadow)
 	excludes(cmd, "dag", "defer")
 	cmd.Flags().BoolVar(&watch, "watch", false, "run again whenever rocky.toml or a model is saved")
-	excludes(cmd, "watch", "dag", "resume", "resume-latest", "idempotency-key", "model", "select", "exclude", "contracts", "refuse-hooks")
+	excludes(cmd, "watch", "dag", "resume", "resume-latest", "idempotency-key", "model", "select", "exclude", "contracts", "refuse-hooks", "keep-shadow")
 	return cmd
 }
 

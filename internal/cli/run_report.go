@@ -48,6 +48,10 @@ type runOutput struct {
 	PartitionSummaries []partitionSummary `json:"partition_summaries"`
 	ModelDecisions     []modelDecision    `json:"model_decisions,omitempty"`
 	SchedulingWarnings []string           `json:"scheduling_warnings,omitempty"`
+
+	Shadow     bool           `json:"shadow,omitempty"`
+	Branch     string         `json:"branch,omitempty"`
+	Comparison *compareOutput `json:"shadow_comparison,omitempty"`
 }
 
 type materialization struct {
@@ -110,6 +114,9 @@ func (g *globals) printRun(r *engine.Result) error {
 		fmt.Fprintln(g.Stdout)
 	}
 	g.printFailures(g.Stderr, failures)
+	if r.Comparison != nil {
+		g.printComparison(r.Comparison)
+	}
 	_, err := fmt.Fprintln(g.Stdout, runSummary(r, g.palette(g.Stdout)))
 	return err
 }
@@ -123,6 +130,7 @@ func runJSON(r *engine.Result) runOutput {
 		Filter: r.Filter, IdempotencyKey: r.IdempotencyKey, SkippedBy: r.SkippedBy,
 		Materializations: []materialization{}, Errors: []modelError{}, Contained: []containedModel{},
 		PartitionSummaries: []partitionSummary{}, SchedulingWarnings: r.SchedulingWarnings,
+		Shadow: r.Shadow, Branch: r.Branch, Comparison: compareJSON(r.Comparison, r.Filter),
 	}
 	out.Execution.Concurrency, out.Execution.TablesProcessed, out.Execution.TablesFailed = r.Parallel, built+failed, failed
 	out.Permissions.SchemasCreated = r.SchemasCreated

@@ -15,7 +15,7 @@ import (
 // assertionsOf returns the assertions about a table.
 func (c *Checker) assertionsOf(t *Table) (list []project.Assertion) {
 	for _, a := range c.Settings.Assertions {
-		if strings.EqualFold(a.Table, t.Target.Table) {
+		if strings.EqualFold(a.Table, cmp.Or(t.StandsFor, t.Target.Table)) {
 			list = append(list, a)
 		}
 	}

@@ -20,6 +20,8 @@ import (
 // Table is a table to check.
 type Table struct {
 	Source, Target warehouse.Name
+	// StandsFor is the name that assertions know it by, if that is not the target's.
+	StandsFor string
 	// SourceColumns and TargetColumns are as the tables are now. Added names the target's own.
 	SourceColumns, TargetColumns []warehouse.Column
 	Added                        []string
