@@ -4,27 +4,31 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// TestExample runs testdata/example/ferries.txtar in a copy of examples/ferries.
+// TestExample runs each testdata/example/NAME.txtar in a copy of examples/NAME.
 func TestExample(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/example",
 		RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": scriptExits, "json": scriptJSON, "sql": scriptSQL,
+			"exits": scriptExits, "json": scriptJSON, "sql": scriptSQL, "same": scriptSame,
 		},
-		Setup: func(env *testscript.Env) error { return copySources("../../examples/ferries", env.WorkDir) },
+		Setup: func(env *testscript.Env) error {
+			return copySources("../../examples/"+strings.TrimPrefix(filepath.Base(env.WorkDir), "script-"), env.WorkDir)
+		},
 	})
 }
 
 // copySources leaves out the database and state of any run made in place.
 func copySources(from, to string) error {
 	return fs.WalkDir(os.DirFS(from), ".", func(path string, entry fs.DirEntry, err error) error {
-		if extension := filepath.Ext(path); err != nil || entry.IsDir() || extension != ".sql" && extension != ".toml" {
+		if err != nil || entry.IsDir() || !slices.Contains([]string{".sql", ".toml", ".csv"}, filepath.Ext(path)) {
 			return err
 		}
 		content, err := os.ReadFile(filepath.Join(from, path))

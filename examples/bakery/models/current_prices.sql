@@ -1,0 +1,3 @@
+select loaf, price
+from price_history
+where is_current

@@ -1,0 +1,3 @@
+select shop, loaf, loaves, paid, sold_at
+from till.sales
+where not voided

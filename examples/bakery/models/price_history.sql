@@ -1,0 +1,2 @@
+select loaf, price, set_at
+from till.prices

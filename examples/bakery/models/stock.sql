@@ -1,0 +1,2 @@
+select shop, loaf, on_shelf
+from till.counts
