@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"rockygo/engine/internal/history"
+	"rockygo/engine/internal/planfile"
 	"rockygo/engine/internal/schedule"
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/project"
@@ -26,19 +28,6 @@ type dag struct {
 	units   []*dagUnit
 	tasks   []schedule.Task
 	results map[*workspace.Node]*NodeResult
-}
-
-func (e *Engine) runDAG(ctx context.Context, request Request) (*Result, error) {
-	e, end := e.inSession()
-	defer end()
-	d, err := e.newDAG(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	if err := e.gate(); err != nil {
-		return nil, err
-	}
-	return d.execute(ctx, "")
 }
 
 // newDAG resolves every part of a DAG, so that any refusal comes before the first write.
@@ -93,17 +82,45 @@ func (d *dag) jobOf(ctx context.Context, u *dagUnit) (*job, error) {
 		request.Filter = d.request.Filter
 	}
 	request.Pipeline = first.Pipeline.Name
-	j, err := d.pipelineJob(ctx, request)
-	if err != nil {
-		return nil, err
+	return d.pipelineJob(ctx, request)
+}
+
+func (d *dag) jobs() (jobs []*job) {
+	for _, u := range d.units {
+		if u.job != nil {
+			jobs = append(jobs, u.job)
+		}
 	}
-	return j, j.adapter.Ready()
+	return jobs
+}
+
+func (d *dag) subjects(ctx context.Context, changes planfile.Changes) ([]subject, error) {
+	subjects := seedSubjects(slices.Collect(maps.Values(d.seeds)))
+	for _, j := range d.jobs() {
+		more, err := j.subjects(ctx, changes)
+		if err != nil {
+			return nil, err
+		}
+		subjects = append(subjects, more...)
+	}
+	return subjects, nil
 }
 
 // defaultParallel is how many models of one pipeline a DAG builds at once, unless it is told.
 const defaultParallel = 4
 
 func (d *dag) execute(ctx context.Context, planID string) (*Result, error) {
+	for _, j := range d.jobs() {
+		if err := j.adapter.Ready(); err != nil {
+			return nil, err
+		}
+	}
+	s := newSession(d.Engine)
+	defer s.end()
+	d.Engine = s.member(d.Engine)
+	for _, j := range d.jobs() {
+		j.Engine = s.member(j.Engine)
+	}
 	start := time.Now()
 	r := &Result{RunID: history.NewID(start), PlanID: planID, StartedAt: start, Parallel: d.request.Parallel, IdempotencyKey: d.request.IdempotencyKey, Nodes: []NodeResult{}}
 	err := d.once(r, func() error {

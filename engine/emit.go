@@ -89,7 +89,7 @@ func (j *job) skipped() []Skipped {
 	var skipped []Skipped
 	for _, s := range j.steps {
 		if isEphemeral(s.model) {
-			skipped = append(skipped, Skipped{s.model.Name, "an ephemeral model has no statement of its own"})
+			skipped = append(skipped, Skipped{s.model.Name, "an ephemeral model has no statement of its own: it is inlined as a CTE into each model that reads it"})
 		} else if s.unspelled {
 			skipped = append(skipped, Skipped{s.model.Name, strategy.ErrNeedsWarehouse.Error()})
 		}

@@ -62,7 +62,11 @@ type Request struct {
 	SkipUnchanged, ForceRebuild bool
 	// DAG runs every seed and pipeline in order. Parallel then bounds the pipelines too, unless it is 0.
 	DAG bool
-	// only, if set, names the models of one part of a DAG.
+	// Env picks the [mask.ENV] that overlays [mask].
+	Env string
+	// Base is the git ref that models are classified against, or "" for main.
+	Base string
+	// only, if set, names the models of a backfill, or of one part of a DAG.
 	only map[string]bool
 
 	// Filter is key=value, and narrows the tables of a replication pipeline.

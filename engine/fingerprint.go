@@ -4,7 +4,9 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -12,6 +14,7 @@ import (
 
 	"rockygo/compiler"
 	"rockygo/engine/internal/planfile"
+	"rockygo/internal/project"
 )
 
 // These digests are stored, so a change to how one is computed needs a new
@@ -39,13 +42,48 @@ func recipeHash(s *step) string {
 
 func (j *job) fingerprints() *planfile.Fingerprints {
 	config := j.config.Fingerprint(j.pipeline)
-	prints := &planfile.Fingerprints{Scheme: fingerprintScheme, Models: map[string]string{}, Config: hex.EncodeToString(config[:])}
+	prints := &planfile.Fingerprints{Scheme: fingerprintScheme, Models: map[string]string{}, Config: hex.EncodeToString(config[:]), Masks: j.maskFingerprint()}
 	for _, s := range j.steps {
 		if s.selected || isEphemeral(s.model) {
 			prints.Models[s.model.Name] = j.fingerprint(s.model)
 		}
 	}
 	return prints
+}
+
+// fingerprints covers the models of every pipeline, and each seed's data and settings.
+func (d *dag) fingerprints() *planfile.Fingerprints {
+	prints := &planfile.Fingerprints{Scheme: fingerprintScheme, Models: map[string]string{}}
+	var configs []string
+	for _, pipeline := range d.config.Pipelines {
+		config := d.config.Fingerprint(pipeline)
+		configs = append(configs, string(config[:]))
+	}
+	slices.Sort(configs)
+	prints.Config = digest(configs...)
+	for _, u := range d.units {
+		for _, n := range u.nodes {
+			switch {
+			case n.Model != nil:
+				prints.Models[n.Name] = digest(n.Pipeline.Name, u.job.fingerprint(u.job.stepOf[n.Name].model))
+			case u.job == nil:
+				prints.Models[n.ID()] = seedFingerprint(d.seeds[n.Name])
+			default:
+				prints.Models[n.ID()] = n.Kind // only that it is there
+			}
+		}
+	}
+	return prints
+}
+
+func seedFingerprint(seed project.Seed) string {
+	hash := blake3.New()
+	err := json.NewEncoder(hash).Encode([]any{seed.Target, seed.SeedSettings})
+	if file, openErr := os.Open(seed.Path); openErr == nil {
+		defer file.Close()
+		_, err = io.Copy(hash, file)
+	}
+	return digest(string(hash.Sum(nil)), fmt.Sprint(err))
 }
 
 // fingerprint covers a model's own files, and the tables of the models that it
@@ -55,7 +93,7 @@ func (j *job) fingerprint(m *compiler.Model) string {
 	parts := []string{string(own[:])}
 	defaultCatalog, _ := j.workspace.Adapter.Defaults()
 	for _, name := range m.Upstream {
-		if def := j.snapshot.Model(name).Def; j.request.Model != "" || !j.workspace.Selects(def) {
+		if def := j.snapshot.Model(name).Def; j.request.Model != "" || !j.workspace.Selects(def) || j.request.only != nil && !j.request.only[name] {
 			target := def.Target
 			if target.Catalog == defaultCatalog {
 				target.Catalog = "" // it follows the connection, which belongs to the config

@@ -1,49 +1,190 @@
 package engine
 
 import (
+	"cmp"
+	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
+	"strings"
+	"time"
 
-	"rockygo/internal/project"
+	"rockygo/engine/internal/ledger"
+	"rockygo/engine/internal/planfile"
+	"rockygo/engine/internal/policy"
 )
 
-const agent = "agent"
+const agent = policy.Agent
 
-// writeCapabilities are the kinds of write that a policy rule can name. A rule on apply covers them all.
-var writeCapabilities = []string{"schema_change.additive", "schema_change.breaking", "value_change"}
-
-// gate stands before every write to a warehouse. It does not match rules to
-// models, so it fails closed: a write goes ahead only if the policy would allow
-// it whichever rules matched.
-func (e *Engine) gate() error { return e.gateFor(e.options.Principal, writeCapabilities...) }
-
-// gateFor is gate for some principal, and for writes of some kinds.
-func (e *Engine) gateFor(principal string, kinds ...string) error {
-	policy := e.config.Policy
-	if policy == nil {
-		return nil
-	}
-	refuse := func(keys ...string) error {
-		return fmt.Errorf("%s: [policy] could gate this write for the principal %s, and enforcing a policy is not supported by this release; nothing was written",
-			e.config.Where(keys...), principal)
-	}
-	allowed := principal != agent || policy.DefaultAgentEffect == "allow"
-	for i, rule := range policy.Rules {
-		if rule.Principal != principal || rule.Capability != "apply" && !slices.Contains(kinds, rule.Capability) {
-			continue
-		}
-		if !isUnconditionalAllow(rule) {
-			return refuse("policy", "rules", strconv.Itoa(i))
-		}
-		allowed = allowed || rule.Scope.Any && (rule.Capability == "apply" || len(kinds) == 1)
-	}
-	if !allowed {
-		return refuse("policy", "default_agent_effect")
-	}
-	return nil
+// proposal is a write that asks to go ahead.
+type proposal struct {
+	action   string         // policy.Apply, Promote, Backfill or Propose
+	plan     *planfile.File // nil for a write that has none
+	subjects []subject
+	// checked is true if the write is a run, which can answer a rule's verify_after.
+	checked bool
+	// preview is true if nothing will be written whatever the answer, which is then not recorded.
+	preview bool
 }
 
-func isUnconditionalAllow(rule project.PolicyRule) bool {
-	return rule.Effect == "allow" && rule.Scope.MaxDownstreams == nil && len(rule.VerifyAfter) == 0 && rule.AutonomyBudget == nil
+// permit is what a write that may go ahead still owes: for each rule, the subjects whose checks must pass.
+type permit map[int][]string
+
+// PolicyError is the refusal of a write that is denied, or that awaits a review.
+type PolicyError struct {
+	Effect string // "deny" or "require_review"
+	Rule   *int   // nil if no rule decided
+	PlanID string // "" if there is no plan
+	// message names the models, the rule and the way on.
+	message string
+}
+
+func (e *PolicyError) Error() string { return e.message }
+
+// gate stands before every write to a warehouse. It records its decisions,
+// and refuses the write if it cannot. No review overrides a deny.
+func (e *Engine) gate(_ context.Context, p proposal) (permit, error) {
+	always := p.plan != nil && p.plan.AlwaysReviewed()
+	if e.config.Policy == nil && !always {
+		return nil, nil
+	}
+	decisions, owed, err := e.judge(p)
+	if err != nil {
+		return nil, err
+	}
+	refusal := e.refusalOf(p, decisions)
+	if refusal != nil && refusal.Effect == policy.Deny {
+		return nil, refusal
+	}
+	if rules := slices.Sorted(maps.Keys(owed)); len(rules) > 0 && !p.checked && p.action != policy.Propose {
+		return nil, fmt.Errorf("%s: rule %d asks for checks after this write, and it runs none; nothing was written",
+			e.config.Where("policy", "rules", strconv.Itoa(rules[0]), "verify_after"), rules[0])
+	}
+	if refusal == nil && always && p.action != policy.Propose {
+		refusal = &PolicyError{Effect: policy.Review, PlanID: p.plan.ID, message: fmt.Sprintf("a plan of kind %s always needs a review, so nothing was written\n%s", p.plan.Kind, p.wayOn())}
+	}
+	if refusal == nil {
+		return owed, nil
+	}
+	if p.plan != nil {
+		if review, err := p.plan.Review(planRoot); review != nil || err != nil {
+			return owed, err
+		}
+	}
+	return nil, refusal
+}
+
+// judge asks the policy about each subject, and records the answers.
+func (e *Engine) judge(p proposal) (decisions []ledger.Decision, owed permit, _ error) {
+	principal, planID, now := e.options.Principal, "", time.Now().UTC()
+	if p.plan != nil {
+		if planID = p.plan.ID; p.plan.AlwaysReviewed() {
+			principal = agent // never the one that the file names
+		}
+	}
+	failures, err := e.failedVerifications(now)
+	if err != nil {
+		return nil, nil, fmt.Errorf("the policy cannot be judged: %w", err)
+	}
+	owed = permit{}
+	for _, s := range p.subjects {
+		capabilities := s.capabilities(p.action)
+		v := policy.Verdict{Effect: policy.Allow, Reason: "there is no [policy]"}
+		if e.config.Policy != nil {
+			v = policy.Judge(e.config.Policy, policy.Case{Principal: cmp.Or(principal, policy.Human), Capabilities: capabilities, Subject: s.Subject, Failures: failures})
+		}
+		for _, rule := range v.Verify {
+			owed[rule] = append(owed[rule], s.Name)
+		}
+		decisions = append(decisions, ledger.Decision{
+			At: now, PlanID: planID, Principal: cmp.Or(principal, policy.Human), PrincipalID: e.options.PrincipalID,
+			Capability: capabilities[0], Model: s.Name, Effect: v.Effect, Rule: v.Rule, Reason: v.Reason,
+		})
+	}
+	if err := e.record(p, decisions); err != nil {
+		return nil, nil, fmt.Errorf("the policy's decisions cannot be recorded, so nothing was written: %w", err)
+	}
+	return decisions, owed, nil
+}
+
+// record shows a plan that is always reviewed as such, whatever the policy allows, so that it is in the queue.
+func (e *Engine) record(p proposal, decisions []ledger.Decision) error {
+	if len(decisions) == 0 || p.preview {
+		return nil
+	}
+	decisions = slices.Clone(decisions)
+	for i, d := range decisions {
+		if d.Effect == policy.Allow && p.plan != nil && p.plan.AlwaysReviewed() {
+			decisions[i].Effect, decisions[i].Reason = policy.Review, d.Reason+", but a plan of kind "+p.plan.Kind+" always needs a review"
+		}
+	}
+	return e.ledger().AddDecisions(decisions)
+}
+
+// failedVerifications returns a counter of each rule's recent failures.
+func (e *Engine) failedVerifications(now time.Time) (func(rule int, seconds int64) int, error) {
+	all, err := e.ledger().Verifications()
+	return func(rule int, seconds int64) (n int) {
+		for _, v := range all {
+			if v.Rule == rule && !v.Passed && now.Sub(v.At).Seconds() <= float64(seconds) {
+				n++
+			}
+		}
+		return n
+	}, err
+}
+
+// refusalOf words the strictest of some decisions, or is nil if they all allow.
+func (e *Engine) refusalOf(p proposal, decisions []ledger.Decision) *PolicyError {
+	refusal := &PolicyError{Effect: policy.Allow}
+	for _, d := range decisions {
+		if policy.Stricter(d.Effect, refusal.Effect) {
+			refusal.Effect, refusal.Rule, refusal.PlanID = d.Effect, d.Rule, d.PlanID
+		}
+	}
+	if refusal.Effect == policy.Allow {
+		return nil
+	}
+	const shown = 10
+	held := slices.DeleteFunc(slices.Clone(decisions), func(d ledger.Decision) bool { return d.Effect != refusal.Effect })
+	verb := map[string]string{policy.Deny: "denies", policy.Review: "requires a review of"}[refusal.Effect]
+	lines := []string{fmt.Sprintf("the policy %s this write by the principal %s (%s), so nothing was written:", verb, held[0].Principal, refusal.Effect)}
+	for _, d := range held[:min(len(held), shown)] {
+		at := e.config.Where("policy", "default_agent_effect")
+		if d.Rule != nil {
+			at = e.config.Where("policy", "rules", strconv.Itoa(*d.Rule))
+		}
+		lines = append(lines, fmt.Sprintf("  %s (%s): %s, at %s", d.Model, d.Capability, d.Reason, at))
+	}
+	if len(held) > shown {
+		lines = append(lines, fmt.Sprintf("  and %d more; rocky audit lists them", len(held)-shown))
+	}
+	if refusal.Effect == policy.Review {
+		lines = append(lines, p.wayOn())
+	}
+	refusal.message = strings.Join(slices.Compact(lines), "\n")
+	return refusal
+}
+
+func (p proposal) wayOn() string {
+	switch {
+	case p.plan != nil:
+		return fmt.Sprintf("have a person run rocky review %s --approve, and then run rocky apply %[1]s", p.plan.ID)
+	case p.action == policy.Promote:
+		return "make a plan with rocky plan promote, have a person run rocky review PLAN_ID --approve, and then run rocky apply PLAN_ID"
+	}
+	return "make a plan with rocky plan, have a person run rocky review PLAN_ID --approve, and then run rocky apply PLAN_ID"
+}
+
+// mayAddColumns is the gate for drift that [resilience] lets a copy follow by itself, as an agent would.
+func (e *Engine) mayAddColumns(table string, preview bool) error {
+	if e.config.Policy == nil {
+		return nil
+	}
+	unattended := *e
+	unattended.options.Principal = agent
+	p := proposal{action: policy.Apply, subjects: []subject{{Subject: policy.Subject{Name: table}, change: policy.Additive}}, preview: preview}
+	_, err := unattended.gate(context.Background(), p)
+	return err
 }

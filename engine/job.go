@@ -37,6 +37,9 @@ type job struct {
 	route compiler.Router
 	// shadow, if set, sends the writes beside production.
 	shadow *shadowing
+	// files is a load pipeline's files, once they have been listed.
+	files  *loadJob
+	permit permit
 	// sent is what a snapshot pipeline has sent.
 	sent []string
 }

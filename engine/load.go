@@ -76,7 +76,7 @@ func (e *Engine) Load(ctx context.Context, request LoadRequest) (_ *Loading, err
 		(&job{Engine: e, pipeline: j.pipeline}).warnOfIdleSettings()
 	}
 	if len(j.Files) > 0 {
-		err = e.writing(ctx, j.adapter, "rocky load", func(conn warehouse.Conn) error {
+		err = e.writing(ctx, j.adapter, "rocky load", tableSubjects(j.tables()...), func(conn warehouse.Conn) error {
 			j.run(ctx, conn)
 			return nil
 		})
@@ -175,6 +175,13 @@ func (j *loadJob) listFiles(target project.Target) error {
 		j.warn("%s has no %s file, so no table is changed", j.SourceDir, cmp.Or(j.Format, "CSV, TSV, Parquet or JSON Lines"))
 	}
 	return err
+}
+
+func (j *loadJob) tables() (names []string) {
+	for _, file := range j.Files {
+		names = append(names, file.Target.Table)
+	}
+	return names
 }
 
 // run loads one table after another, each with all its files.

@@ -10,11 +10,14 @@ import (
 func (x *execution) loadStages() []stage { return []stage{x.loadFiles} }
 
 // loadFiles lists each file in the result as a table of its own.
-func (x *execution) loadFiles(ctx context.Context) error {
-	j, err := x.newLoadJob(LoadRequest{Pipeline: x.pipeline.Name})
-	if err != nil {
-		return err
+func (x *execution) loadFiles(ctx context.Context) (err error) {
+	// Those that the gate has judged are not listed again.
+	if x.files == nil {
+		if x.files, err = x.newLoadJob(LoadRequest{Pipeline: x.pipeline.Name}); err != nil {
+			return err
+		}
 	}
+	j := x.files
 	j.around = x.announceLoad
 	j.run(ctx, x.conn)
 	for _, file := range j.Files {

@@ -2,9 +2,7 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -25,6 +23,8 @@ type Plan struct {
 	Skipped []Skipped
 	// Pipeline and PipelineType are set for a type that neither copies sources nor builds models.
 	Pipeline, PipelineType string
+	Env                    string
+	Governance             Governance
 }
 
 // Skipped is a model that has no statement of its own.
@@ -33,64 +33,99 @@ type Skipped struct{ Model, Reason string }
 // planRoot holds .rocky/plans: the working directory.
 const planRoot = "."
 
-// Plan checks a request and stores it. It connects only to discover tables, and
-// then only reads. If any model it
-// needs cannot be built, the error is a *Refusal and nothing is stored.
+// Plan checks a request and stores it. It connects only to discover tables, and then only
+// reads. If any model it needs cannot be built, the error is a *Refusal and nothing is stored.
 func (e *Engine) Plan(ctx context.Context, request Request) (_ *Plan, err error) {
 	defer e.conceal(&err)
-	j, err := e.pipelineJob(ctx, request)
+	d, err := e.draft(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	if !request.Selection.IsEmpty() {
-		if err := j.narrowToModel(); err != nil {
-			return nil, err
-		}
-	} else if j.replication == nil && hasModels(j.pipeline) && !request.All && request.Model == "" && request.ModelsDir == "" {
-		return nil, fmt.Errorf("a bare plan covers replication, and pipeline %s is a transformation pipeline; "+
-			"plan its models with --all, --models DIR or --model NAME, or with --select", j.request.Pipeline)
-	}
-	if j.workspace != nil {
-		if err := j.assessOffline(ctx); err != nil {
-			return nil, err
-		}
-	}
-	if refusal := j.refusal(); refusal != nil {
-		return nil, refusal
-	}
-	j.warnOfIdleSettings()
-	plan := &Plan{Filter: request.Filter, Copies: j.replication != nil}
-	if !hasModels(j.pipeline) {
-		plan.Pipeline, plan.PipelineType = j.pipeline.Name, j.pipeline.Type
-	}
-	if j.replication != nil {
-		err = j.previewCopies(ctx, plan)
-	} else if j.request.Model != "" {
-		plan.Statements, err = j.statements(ctx)
-	}
+	file, err := d.seal(d.kind())
 	if err != nil {
 		return nil, err
 	}
-	plan.Skipped = j.skipped()
-	return plan, j.store(plan)
+	return d.Plan, d.write(file)
 }
 
-func (j *job) store(plan *Plan) error {
-	payload := j.payload()
-	file, err := planfile.New(j.planKind(), payload, j.options.Principal, time.Now())
-	if err != nil {
-		return err
+// draft is a plan that has been checked, and is not yet stored.
+type draft struct {
+	*Plan
+	work
+	engine  *Engine
+	request Request
+	payload *planfile.Run
+}
+
+func (e *Engine) draft(ctx context.Context, request Request) (_ *draft, err error) {
+	d := &draft{Plan: &Plan{Filter: request.Filter, Env: request.Env}, engine: e, request: request}
+	if d.work, err = e.resolve(ctx, request); err != nil {
+		return nil, err
 	}
-	plan.ID, plan.Kind, plan.CreatedAt, plan.Layers = file.ID, file.Kind, file.CreatedAt, payload.ExecutionLayers
-	if plan.Path, err = file.Write(planRoot); err != nil {
-		return fmt.Errorf("cannot write the plan: %w", err)
+	if j, single := d.work.(*job); single {
+		if err := j.scopePlan(d.Plan); err != nil {
+			return nil, err
+		}
+	}
+	var failures []Failure
+	for _, j := range d.jobs() {
+		if j.workspace == nil {
+			continue
+		} else if err := j.assessOffline(ctx); err != nil {
+			return nil, err
+		} else if refusal := j.refusal(); refusal != nil {
+			failures = append(failures, refusal.Failures...)
+		}
+	}
+	if failures != nil {
+		return nil, &Refusal{slices.CompactFunc(failures, func(a, b Failure) bool { return a.Model == b.Model })}
+	}
+	for _, j := range d.jobs() {
+		if err := j.addTo(ctx, d.Plan); err != nil {
+			return nil, err
+		}
+	}
+	d.payload = d.work.payload()
+	d.payload.Fingerprints, d.Layers = d.fingerprints(), d.payload.ExecutionLayers
+	d.payload.Fingerprints.Changes = e.classify(ctx, d.work, request)
+	return d, ctx.Err()
+}
+
+// scopePlan refuses a request for one pipeline that does not say what to plan.
+func (j *job) scopePlan(plan *Plan) error {
+	switch r := j.request; {
+	case !hasModels(j.pipeline):
+		plan.Pipeline, plan.PipelineType = j.pipeline.Name, j.pipeline.Type
+	case !r.Selection.IsEmpty():
+		return j.narrowToModel()
+	case j.replication == nil && !r.wantsModels():
+		return fmt.Errorf("a bare plan covers replication, and pipeline %s is a transformation pipeline; "+
+			"plan its models with --all, --models DIR or --model NAME, or with --select or --dag", r.Pipeline)
 	}
 	return nil
 }
 
-// planKind is "replication" for a project that has no models.
-func (j *job) planKind() string {
-	if j.workspace != nil {
+// addTo adds what a reader of the plan is shown of a job.
+func (j *job) addTo(ctx context.Context, plan *Plan) (err error) {
+	j.warnOfIdleSettings()
+	if j.replication != nil {
+		plan.Copies, err = true, j.previewCopies(ctx, plan)
+	} else if j.request.Model != "" {
+		plan.Statements, err = j.statements(ctx)
+	}
+	for _, skipped := range j.skipped() {
+		if !slices.Contains(plan.Skipped, skipped) {
+			plan.Skipped = append(plan.Skipped, skipped)
+		}
+	}
+	j.addGovernance(&plan.Governance)
+	return err
+}
+
+// kind is "replication" for a project that has no models.
+func (d *draft) kind() string {
+	j, single := d.work.(*job)
+	if !single || j.workspace != nil {
 		return planfile.KindRun
 	}
 	if ws, err := workspace.Load(j.optionsFor(j.request)); err == nil && len(ws.Models.List) > 0 {
@@ -99,107 +134,15 @@ func (j *job) planKind() string {
 	return planfile.KindReplication
 }
 
-func (j *job) payload() *planfile.Run {
-	run := &planfile.Run{
-		Pipeline: j.request.Pipeline, RunAll: j.request.All, Parallel: j.request.Parallel,
-		Models: []string{}, ExecutionLayers: [][]string{}, Fingerprints: j.fingerprints(),
-		Filter: j.request.Filter, Resume: j.request.Resume, ResumeLatest: j.request.ResumeLatest, IdempotencyKey: j.request.IdempotencyKey,
-	}
-	p := j.request.Partitions
-	run.Partition, run.PartitionFrom, run.PartitionTo, run.Latest, run.Missing, run.Lookback = p.Key, p.From, p.To, p.Latest, p.Missing, p.Lookback
-	if j.replication != nil {
-		run.Sources = sourceSnapshot(j.replication.sources)
-	}
-	if j.request.Model != "" {
-		run.Model = &j.request.Model
-	}
-	if j.request.ModelsDir != "" {
-		run.ModelsDir = new(filepath.ToSlash(filepath.Clean(j.request.ModelsDir)))
-	}
-	if j.workspace == nil {
-		return run
-	}
-	selected := map[string]bool{}
-	for _, s := range j.steps {
-		selected[s.model.Name] = s.selected
-	}
-	for _, layer := range j.snapshot.Layers() {
-		if layer = slices.DeleteFunc(slices.Clone(layer), func(name string) bool { return !selected[name] }); len(layer) > 0 {
-			run.Models = append(run.Models, layer...)
-			run.ExecutionLayers = append(run.ExecutionLayers, layer)
-		}
-	}
-	return run
+// seal gives the plan its id.
+func (d *draft) seal(kind string) (*planfile.File, error) {
+	return planfile.New(kind, d.payload, d.engine.options.Principal, time.Now())
 }
 
-func requestOf(run *planfile.Run) Request {
-	request := Request{
-		Pipeline: run.Pipeline, All: run.RunAll, Parallel: run.Parallel,
-		Filter: run.Filter, Resume: run.Resume, ResumeLatest: run.ResumeLatest, IdempotencyKey: run.IdempotencyKey,
-		Partitions: Partitions{run.Partition, run.PartitionFrom, run.PartitionTo, run.Latest, run.Missing, run.Lookback},
-	}
-	if run.Model != nil {
-		request.Model = *run.Model
-	}
-	if run.ModelsDir != nil {
-		request.ModelsDir = filepath.FromSlash(*run.ModelsDir)
-	}
-	return request
-}
-
-// Apply carries out a stored plan as Run would, provided that its models are
-// as they were. For an agent the config must be as it was too.
-func (e *Engine) Apply(ctx context.Context, id string) (_ *Result, err error) {
-	defer e.conceal(&err)
-	file, err := planfile.Read(planRoot, id)
-	if err != nil {
-		return nil, err
-	}
-	run, err := file.Run()
-	if err != nil {
-		return nil, err
-	}
-	planned := run.Fingerprints
-	if planned == nil || planned.Scheme != fingerprintScheme {
-		return nil, errors.New("plan_snapshot_missing: the plan holds no fingerprint of its models that this release can check; plan again")
-	}
-	j, err := e.pipelineJob(ctx, requestOf(run))
-	switch {
-	case errors.Is(err, workspace.ErrUnknownModel), errors.Is(err, workspace.ErrNoModels):
-		return nil, modelsChanged(modelChanges(planned.Models, nil))
-	case errors.Is(err, errDoesNotLoad): // they did when the plan was made
-		return nil, modelsChanged("\n" + err.Error())
-	case err != nil:
-		return nil, err
-	}
-	if err := j.gate(); err != nil {
-		return nil, err
-	}
-	if err := j.verify(planned); err != nil {
-		return nil, err
-	}
-	if j.replication != nil && run.Sources == nil {
-		return nil, fmt.Errorf("pipeline %s was not a replication pipeline when this plan was made; plan again", j.pipeline.Name)
-	} else if j.replication != nil && file.Kind == planfile.KindReplication {
-		j.replication.planned = run.Sources
-	}
-	return j.execute(ctx, id)
-}
-
-func (j *job) verify(planned *planfile.Fingerprints) error {
-	current := j.fingerprints()
-	if changes := modelChanges(planned.Models, current.Models); changes != "" {
-		return modelsChanged(changes)
-	}
-	if j.options.Principal == agent && planned.Config != current.Config {
-		return errors.New("plan_config_changed: the config changed since this plan was made; plan again")
-	}
-	if j.replication != nil && planned.Config != current.Config {
-		j.warn("the config changed since this plan was made, so the copies may differ from those that it showed")
+func (d *draft) write(file *planfile.File) (err error) {
+	d.ID, d.Kind, d.CreatedAt = file.ID, file.Kind, file.CreatedAt
+	if d.Path, err = file.Write(planRoot); err != nil {
+		return fmt.Errorf("cannot write the plan: %w", err)
 	}
 	return nil
-}
-
-func modelsChanged(changes string) error {
-	return fmt.Errorf("plan_models_changed: models changed since this plan was made; plan again%s", changes)
 }

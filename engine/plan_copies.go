@@ -25,7 +25,7 @@ func (j *job) previewCopies(ctx context.Context, plan *Plan) error {
 		return err
 	}
 	defer j.disconnect(conn)
-	copier := j.copier(conn, "RUN")
+	copier := j.copier(conn, previewStamp)
 	if err := describeTables(ctx, copier, j.replication.copies); err != nil {
 		return err
 	}

@@ -20,7 +20,8 @@ type replication struct {
 	// planned is the sources as a plan saw them, if one is being applied that has them.
 	planned []planfile.Source
 
-	sources []Source
+	discovered bool
+	sources    []Source
 	// all is every table of the sources, and copies those that the request picks.
 	all    []*replicate.Table
 	copies []*tableCopy
@@ -66,6 +67,10 @@ func (e *Engine) requireOneWarehouse(pipeline *project.Pipeline) error {
 // discoverTables lists the sources, and picks the tables to copy.
 func (j *job) discoverTables(ctx context.Context) (err error) {
 	r := j.replication
+	if r.discovered {
+		return nil // what the gate has judged is what is copied
+	}
+	r.discovered = true
 	if r.sources, err = j.listSources(ctx, j.pipeline); err != nil {
 		return err
 	}
@@ -110,14 +115,17 @@ func (j *job) warnOfNoTables() {
 	}
 }
 
+// previewStamp stands for a run's in the statements of a plan.
+const previewStamp = "RUN"
+
 func (j *job) copier(conn warehouse.Conn, stamp string) *replicate.Copier {
 	copier := &replicate.Copier{Spell: j.warehouse, Conn: conn, Stamp: stamp}
 	if j.config.Resilience.AutoApplyAdditiveDrift {
-		copier.MayDrift = func(drift replicate.Drift) error {
+		copier.MayDrift = func(t *replicate.Table, drift replicate.Drift) error {
 			if drift.Action != replicate.AddColumns {
 				return fmt.Errorf("the table needs %s (%s), and auto_apply_additive_drift lets drift only add columns", drift.Action, drift.Reason)
 			}
-			return j.gateFor(agent, "schema_change.additive")
+			return j.mayAddColumns(t.Target.Table, stamp == previewStamp)
 		}
 	}
 	return copier

@@ -3,12 +3,13 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"sync"
 	"time"
 
 	"rockygo/engine/internal/dispatch"
 	"rockygo/engine/internal/history"
+	"rockygo/engine/internal/planfile"
+	"rockygo/engine/internal/policy"
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/boundary"
 	"rockygo/internal/project"
@@ -21,28 +22,29 @@ func (e *Engine) Run(ctx context.Context, request Request) (_ *Result, err error
 	if err := e.refuseHooks(request); err != nil {
 		return nil, err
 	}
-	if request.DAG && request.Shadow.isSet() {
-		return nil, fmt.Errorf("%s cannot isolate a run of the whole DAG; run one pipeline at a time", request.Shadow.flag())
-	} else if request.DAG {
-		return e.runDAG(ctx, request)
-	}
-	j, err := e.pipelineJob(ctx, request)
+	w, err := e.resolve(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	if request.ContractsDir != "" && request.Model != "" && request.Pipeline != "" {
-		if err := j.requireContract(); err != nil {
-			return nil, err
+	if j, single := w.(*job); single {
+		if request.ContractsDir != "" && request.Model != "" && request.Pipeline != "" {
+			if err := j.requireContract(); err != nil {
+				return nil, err
+			}
+		}
+		if !request.Selection.IsEmpty() && j.selectedNames() == nil {
+			j.warn("the selection has no model to build")
+			return j.newResult(time.Now(), ""), nil
 		}
 	}
-	if !request.Selection.IsEmpty() && j.selectedNames() == nil {
-		j.warn("the selection has no model to build")
-		return j.newResult(time.Now(), ""), nil
+	var changes planfile.Changes
+	if e.config.Policy != nil {
+		changes = e.classify(ctx, w, request)
 	}
-	if err := j.gate(); err != nil {
+	if err := admit(ctx, w, policy.Apply, nil, changes); err != nil {
 		return nil, err
 	}
-	return j.execute(ctx, "")
+	return w.execute(ctx, "")
 }
 
 // pipelineJob resolves a request that has to name one pipeline.
@@ -170,6 +172,7 @@ func (x *execution) underLock(ctx context.Context) error {
 		return err
 	}
 	x.conclude(ctx.Err() != nil)
+	x.verifyAfter(ctx)
 	x.settle()
 	if err := history.Record(state, x.record(audit)); err != nil {
 		x.warn("the run is missing from the history: %v", err)

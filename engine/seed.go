@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"rockygo/engine/internal/ingest"
+	"rockygo/engine/internal/policy"
 	"rockygo/engine/internal/tabular"
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/project"
@@ -59,7 +60,7 @@ func (e *Engine) Seed(ctx context.Context, request SeedRequest) (_ *Seeding, err
 	if err != nil || len(seeds) == 0 {
 		return seeding, err
 	}
-	err = e.writing(ctx, adapter, "rocky seed", func(conn warehouse.Conn) error {
+	err = e.writing(ctx, adapter, "rocky seed", seedSubjects(seeds), func(conn warehouse.Conn) error {
 		var loaded []warehouse.Name
 		for _, seed := range seeds {
 			table := e.loadSeed(ctx, conn, seed)
@@ -139,7 +140,7 @@ func (x *execution) readsSeed(s *step) bool {
 	return false
 }
 
-// destination finds the warehouse that a command writes to. With one adapter, no pipeline need be named, and it may be nil.
+// destination finds the warehouse that a command writes to. If there is only one, no pipeline need be named, and it may be nil.
 func (e *Engine) destination(pipelineName string) (*project.Pipeline, *project.Adapter, error) {
 	pipeline, err := e.config.Pipeline(pipelineName)
 	switch {
@@ -147,13 +148,18 @@ func (e *Engine) destination(pipelineName string) (*project.Pipeline, *project.A
 		return pipeline, e.config.Adapter(pipeline.Target.Adapter), nil
 	case pipelineName == "" && len(e.config.Adapters) == 1:
 		return nil, e.config.Adapters[0], nil
+	case pipelineName == "" && len(e.config.Pipelines) > 0:
+		first := e.config.Pipelines[0].Target.Adapter
+		if !slices.ContainsFunc(e.config.Pipelines, func(p *project.Pipeline) bool { return p.Target.Adapter != first }) {
+			return nil, e.config.Adapter(first), nil
+		}
 	}
 	return nil, nil, err
 }
 
 // writing does some work behind the gate, under the run lock, on an open warehouse.
-func (e *Engine) writing(ctx context.Context, adapter *project.Adapter, command string, work func(warehouse.Conn) error) error {
-	if err := e.gate(); err != nil {
+func (e *Engine) writing(ctx context.Context, adapter *project.Adapter, command string, subjects []subject, work func(warehouse.Conn) error) error {
+	if _, err := e.gate(ctx, proposal{action: policy.Apply, subjects: subjects}); err != nil {
 		return err
 	}
 	release, err := store.Lock(ctx, e.options.Project.State.State, command)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"rockygo/engine/internal/policy"
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/project"
 	"rockygo/internal/text"
@@ -23,7 +24,7 @@ func (e *Engine) SeedScript(ctx context.Context, pipelineName string) (_ *Seedin
 		return nil, err
 	}
 	seeding := &Seeding{Script: script.Path, Dir: filepath.Dir(script.Path)}
-	err = e.writing(ctx, adapter, "rocky seed", func(conn warehouse.Conn) (err error) {
+	err = e.writing(ctx, adapter, "rocky seed", tableSubjects(policy.AnyTable), func(conn warehouse.Conn) (err error) {
 		seeding.Tables, err = e.runScript(ctx, conn, adapter, script)
 		return err
 	})

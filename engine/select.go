@@ -47,6 +47,12 @@ func (j *job) selectModels(chosen *selection.Set) error {
 
 func (j *job) wantedModels(chosen *selection.Set) (map[string]bool, error) {
 	if j.request.only != nil {
+		for _, name := range slices.Sorted(maps.Keys(j.request.only)) {
+			if j.snapshot.Model(name) == nil {
+				_, err := j.workspace.Find(j.snapshot, name)
+				return nil, err
+			}
+		}
 		return j.request.only, nil
 	}
 	if only := j.request.Model; only != "" {

@@ -21,17 +21,23 @@ type session struct {
 	creating sync.Mutex
 }
 
-// inSession returns an engine whose runs may overlap, and what ends its session.
-func (e *Engine) inSession() (_ *Engine, end func()) {
-	s, member := &session{owner: e, conns: map[string]warehouse.Conn{}, locks: map[string]func(){}}, *e
+func newSession(owner *Engine) *session {
+	return &session{owner: owner, conns: map[string]warehouse.Conn{}, locks: map[string]func(){}}
+}
+
+// member returns a copy of an engine whose runs may overlap with the other members'.
+func (s *session) member(e *Engine) *Engine {
+	member := *e
 	member.shared, member.options.Progress = s, nil
-	return &member, func() {
-		for _, conn := range s.conns {
-			e.disconnect(conn)
-		}
-		for _, release := range s.locks {
-			release()
-		}
+	return &member
+}
+
+func (s *session) end() {
+	for _, conn := range s.conns {
+		s.owner.disconnect(conn)
+	}
+	for _, release := range s.locks {
+		release()
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"rockygo/engine/internal/history"
+	"rockygo/engine/internal/planfile"
+	"rockygo/engine/internal/policy"
 	"rockygo/engine/internal/strategy"
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/boundary"
@@ -40,7 +42,7 @@ func (e *Engine) RunSnapshot(ctx context.Context, pipeline string, dryRun bool) 
 	out := &Snapshotting{Pipeline: p.Name, Source: project.Target(source), Target: project.Target(target)}
 	if dryRun {
 		out.Statements, err = j.previewSnapshot(ctx)
-	} else if err = j.gate(); err == nil {
+	} else if err = admit(ctx, j, policy.Apply, nil, planfile.Changes{}); err == nil {
 		out.Result, err = j.execute(ctx, "")
 		out.Statements = j.sent
 	}

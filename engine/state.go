@@ -127,17 +127,22 @@ func (j *job) readWatermarks(ctx context.Context, copies []*tableCopy) (list []R
 // Sweep is what applying [state.retention] did, or would do.
 type Sweep struct {
 	project.StateRetention
-	RunsDeleted, RunsKept int
+	RunsDeleted, RunsKept           int
+	DecisionsDeleted, DecisionsKept int
 }
 
-// SweepState deletes the records of runs that [state.retention] no longer keeps.
+// SweepState deletes the records of runs and of policy decisions that [state.retention] no longer keeps.
 func (e *Engine) SweepState(dryRun bool) (sweep Sweep, err error) {
 	sweep.StateRetention = e.config.State.Retention
-	before := time.Now().AddDate(0, 0, -sweep.MaxAgeDays)
-	if !slices.Contains(sweep.AppliesTo, "history") {
-		before = time.Time{}
+	before := func(domain string) time.Time {
+		if !slices.Contains(sweep.AppliesTo, domain) {
+			return time.Time{}
+		}
+		return time.Now().AddDate(0, 0, -sweep.MaxAgeDays)
 	}
-	sweep.RunsDeleted, sweep.RunsKept, err = history.Sweep(string(e.ledger()), before, sweep.MinRunsKept, dryRun)
+	if sweep.RunsDeleted, sweep.RunsKept, err = history.Sweep(string(e.ledger()), before("history"), sweep.MinRunsKept, dryRun); err == nil {
+		sweep.DecisionsDeleted, sweep.DecisionsKept, err = e.ledger().SweepDecisions(before("audit"), sweep.MinRunsKept, dryRun)
+	}
 	return sweep, err
 }
 

@@ -55,6 +55,9 @@ func selectionFlags(cmd *cobra.Command, request *engine.Request) {
 	cmd.Flags().BoolVar(&request.All, "all", false, "every model of the pipeline, after its tables if it copies any")
 	replicationFlags(cmd, request)
 	partitionFlags(cmd, &request.Partitions)
+	cmd.Flags().BoolVar(&request.DAG, "dag", false, "every seed and pipeline, each after what it depends on")
+	excludes(cmd, "dag", "pipeline", "model", "select", "exclude", "resume", "resume-latest")
+	cmd.Flags().Var(nonEmpty(&request.Env, "NAME"), "env", "lay [mask.NAME] over [mask]")
 	cmd.Flags().Var((*count)(&request.Parallel), "parallel", "build up to this many models at once")
 	for _, narrower := range []string{"model", "select", "exclude"} {
 		cmd.MarkFlagsMutuallyExclusive("all", narrower)
@@ -77,14 +80,18 @@ func replicationFlags(cmd *cobra.Command, request *engine.Request) {
 func partitionFlags(cmd *cobra.Command, p *engine.Partitions) {
 	flags := cmd.Flags()
 	flags.Var(nonEmpty(&p.Key, "KEY"), "partition", "build this partition of each partitioned model, as in 2027-05-09")
-	flags.Var(nonEmpty(&p.From, "KEY"), "from", "the first partition of a range")
-	flags.Var(nonEmpty(&p.To, "KEY"), "to", "the last partition of a range")
+	rangeFlags(cmd, &p.From, &p.To)
 	flags.BoolVar(&p.Latest, "latest", false, "the partition that holds the present, in UTC (the default)")
 	flags.BoolVar(&p.Missing, "missing", false, "the partitions since first_partition that have not been built")
 	flags.Var(optionalCount{&p.Lookback}, "lookback", "also this many earlier partitions, in place of each model's lookback")
+	cmd.MarkFlagsMutuallyExclusive("partition", "from", "latest", "missing")
+}
+
+func rangeFlags(cmd *cobra.Command, from, to *string) {
+	cmd.Flags().Var(nonEmpty(from, "KEY"), "from", "the first partition of a range")
+	cmd.Flags().Var(nonEmpty(to, "KEY"), "to", "the last partition of a range")
 	needs(cmd, "from", "to")
 	needs(cmd, "to", "from")
-	cmd.MarkFlagsMutuallyExclusive("partition", "from", "latest", "missing")
 }
 
 // withAmbientKey gives a request the environment's idempotency key, unless it has its own.

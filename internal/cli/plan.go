@@ -34,19 +34,24 @@ func newPlanCommand(g *globals) *cobra.Command {
 		},
 	}
 	selectionFlags(cmd, &request)
+	cmd.Flags().Var(nonEmpty(&request.Base, "REF"), "base", "the git ref that the models are compared with (default: main)")
 	return cmd
 }
 
 type planOutput struct {
 	header
-	PlanID          string             `json:"plan_id"`
-	PlanKind        string             `json:"plan_kind"`
-	CreatedAt       time.Time          `json:"created_at"`
-	Filter          string             `json:"filter"`
-	Models          []string           `json:"models"`
-	ExecutionLayers [][]string         `json:"execution_layers"`
-	Statements      []plannedStatement `json:"statements"`
-	Skipped         []skippedModel     `json:"skipped,omitempty"`
+	PlanID          string              `json:"plan_id"`
+	PlanKind        string              `json:"plan_kind"`
+	CreatedAt       time.Time           `json:"created_at"`
+	Filter          string              `json:"filter"`
+	Models          []string            `json:"models"`
+	ExecutionLayers [][]string          `json:"execution_layers"`
+	Statements      []plannedStatement  `json:"statements"`
+	Skipped         []skippedModel      `json:"skipped,omitempty"`
+	Env             string              `json:"env,omitempty"`
+	Classifications []engine.Classified `json:"classification_actions,omitempty"`
+	Masks           []engine.Classified `json:"mask_actions,omitempty"`
+	Retentions      []engine.Retained   `json:"retention_actions,omitempty"`
 }
 
 type plannedStatement struct {
@@ -69,6 +74,7 @@ func planJSON(plan *engine.Plan) planOutput {
 			return plannedStatement{s.Purpose, s.Target, s.SQL, s.Note}
 		}),
 		Skipped: each(plan.Skipped, func(s engine.Skipped) skippedModel { return skippedModel(s) }),
+		Env:     plan.Env, Classifications: plan.Governance.Classifications, Masks: plan.Governance.Masks, Retentions: plan.Governance.Retentions,
 	}
 }
 
@@ -83,6 +89,9 @@ func (g *globals) printPlan(plan *engine.Plan) {
 	}
 	for i, layer := range plan.Layers {
 		fmt.Fprintf(g.Stdout, "  %d. %s\n", i+1, strings.Join(layer, ", "))
+	}
+	for _, m := range plan.Governance.Masks {
+		fmt.Fprintf(g.Stdout, "The mask of %s is %s, for its tag %s.\n", visible(m.Model+"."+m.Column), m.Strategy, visible(m.Tag))
 	}
 	for _, skipped := range plan.Skipped {
 		fmt.Fprintf(g.Stdout, "It skips %s: %s.\n", visible(skipped.Model), visible(skipped.Reason))

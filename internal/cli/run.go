@@ -38,7 +38,6 @@ func newRunCommand(g *globals) *cobra.Command {
 	cmd.Flags().BoolVar(&request.SkipUnchanged, "skip-unchanged", false, "pass over the models whose logic and inputs are as at their last build")
 	cmd.Flags().BoolVar(&request.ForceRebuild, "force-rebuild", false, "build every selected model, despite --skip-unchanged or skip_unchanged")
 	deferFlags(cmd, &request.Defer)
-	dagFlag(cmd, &request)
 	shadowFlags(cmd, &request.Shadow)
 	excludes(cmd, "dag", "defer")
 	cmd.Flags().BoolVar(&watch, "watch", false, "run again whenever rocky.toml or a model is saved")
@@ -56,11 +55,6 @@ func deferFlags(cmd *cobra.Command, how *engine.Defer) {
 	needs(cmd, "defer-to-state", "defer")
 	needs(cmd, "defer-run-id", "defer-to-state")
 	excludes(cmd, "defer-to", "defer-to-state")
-}
-
-func dagFlag(cmd *cobra.Command, request *engine.Request) {
-	cmd.Flags().BoolVar(&request.DAG, "dag", false, "every seed and pipeline, each after what it depends on")
-	excludes(cmd, "dag", "pipeline", "model", "select", "exclude", "resume", "resume-latest")
 }
 
 // build carries out a run or an apply, and reports it.

@@ -187,10 +187,14 @@ func sweepCommand(g *globals) *cobra.Command {
 			if g.JSON() {
 				return g.PrintJSON(sweepOutput{
 					header: headerOf("state-retention-sweep"), DryRun: dryRun, MaxAgeDays: s.MaxAgeDays, MinRunsKept: s.MinRunsKept,
-					Domains: append([]string{}, s.AppliesTo...), RunsDeleted: s.RunsDeleted, RunsKept: s.RunsKept, DurationMS: time.Since(start).Milliseconds(),
+					Domains: append([]string{}, s.AppliesTo...), RunsDeleted: s.RunsDeleted, RunsKept: s.RunsKept,
+					AuditDeleted: s.DecisionsDeleted, AuditKept: s.DecisionsKept, DurationMS: time.Since(start).Milliseconds(),
 				})
 			}
 			_, err = fmt.Fprintf(g.Stdout, "%s %s; %d kept.\n", didOrWould(dryRun, "Deleted", "delete"), counted(s.RunsDeleted, "run"), s.RunsKept)
+			if s.DecisionsDeleted+s.DecisionsKept > 0 {
+				fmt.Fprintf(g.Stdout, "%s %s; %d kept.\n", didOrWould(dryRun, "Deleted", "delete"), counted(s.DecisionsDeleted, "policy decision"), s.DecisionsKept)
+			}
 			return err
 		},
 	}

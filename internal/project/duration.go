@@ -18,6 +18,12 @@ var unitSeconds = map[byte]int64{'s': 1, 'm': 60, 'h': 60 * 60, 'd': day, 'y': 3
 // Seconds converts a duration in s, m, h or d. It reports false for anything else.
 func (d Duration) Seconds() (int64, bool) { return d.in("smhd") }
 
+// Days converts a duration in d or y. It reports false for anything else.
+func (d Duration) Days() (int64, bool) {
+	seconds, ok := d.in("dy")
+	return seconds / day, ok
+}
+
 func (d Duration) in(units string) (int64, bool) {
 	if d == "" || strings.IndexByte(units, d[len(d)-1]) < 0 {
 		return 0, false

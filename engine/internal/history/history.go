@@ -106,26 +106,7 @@ func keyAt(start time.Time) string { return start.UTC().Format("2006-01-02T15:04
 
 // Sweep deletes the runs that started before a time, but for the newest few.
 func Sweep(path string, before time.Time, spared int, dryRun bool) (deleted, kept int, err error) {
-	var old []string
-	err = store.View(path, func(tx *store.Tx) error {
-		return tx.ForEach(bucket, "", store.Backwards, func(key string, _ []byte) error {
-			if kept >= spared && key < keyAt(before) {
-				old = append(old, key)
-			} else {
-				kept++
-			}
-			return nil
-		})
-	})
-	if err != nil || dryRun || old == nil {
-		return len(old), kept, err
-	}
-	return len(old), kept, store.Update(path, func(tx *store.Tx) (err error) {
-		for i := 0; i < len(old) && err == nil; i++ {
-			err = tx.Delete(bucket, old[i])
-		}
-		return err
-	})
+	return store.Sweep(path, bucket, keyAt(before), spared, dryRun)
 }
 
 // Walk visits the runs that started at or after since, newest first, for as

@@ -95,9 +95,12 @@ func (f *File) Write(root string) (string, error) {
 
 var idPattern = regexp.MustCompile(`^[0-9a-f]{64}$`)
 
+// IsID reports whether a word has the form of a plan's id.
+func IsID(word string) bool { return idPattern.MatchString(word) }
+
 // Read opens the plan with that id under root, and proves it unchanged.
 func Read(root, id string) (*File, error) {
-	if !idPattern.MatchString(id) {
+	if !IsID(id) {
 		return nil, fmt.Errorf("%q is not a plan id: an id is the 64 lowercase hex digits that rocky plan prints", id)
 	}
 	source := path(root, id)

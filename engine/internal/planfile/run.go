@@ -13,6 +13,8 @@ import (
 const (
 	KindRun         = "run"
 	KindReplication = "replication"
+	KindAIAuthored  = "ai_authored"
+	KindBackfill    = "backfill"
 )
 
 // Run holds the settings of a run, and no SQL: apply compiles again.
@@ -41,6 +43,11 @@ type Run struct {
 	Missing       bool   `json:"missing,omitempty"`
 	Lookback      *int   `json:"lookback,omitempty"`
 
+	Env        string `json:"env,omitempty"`
+	DAG        bool   `json:"dag,omitempty"`
+	ProductID  string `json:"product_id,omitempty"`
+	SpecDigest string `json:"spec_digest,omitempty"`
+
 	// Sources is all that discovery found, whatever the filter. It is nil if the run copies no tables.
 	Sources []Source `json:"source_state_snapshot,omitzero"`
 }
@@ -60,12 +67,39 @@ type Fingerprints struct {
 	Scheme int               `json:"fingerprint_scheme"`
 	Models map[string]string `json:"model_fingerprints"`
 	Config string            `json:"config_fingerprint"`
+	Masks  string            `json:"mask_fingerprint,omitempty"`
+	Changes
+}
+
+// Changes is how a plan's models differed from a git ref when it was made.
+type Changes struct {
+	// Known is false if they could not be compared. Each then counts as a breaking change.
+	Known bool `json:"diff_available,omitempty"`
+	// Changed gives the policy's capability for each model that differed.
+	Changed map[string]string `json:"changed,omitempty"`
+}
+
+// Product binds a plan to one version of a product's spec.
+type Product struct {
+	ID         string `json:"product_id"`
+	SpecDigest string `json:"spec_digest"`
+}
+
+// Product is zero for a plan that is bound to none.
+func (f *File) Product() (product Product) {
+	_ = json.Unmarshal(f.Payload, &product) // a malformed payload is refused when it is decoded whole
+	return product
+}
+
+// IsRun reports whether the payload is a Run.
+func (f *File) IsRun() bool {
+	return f.Kind == KindRun || f.Kind == KindReplication || f.AlwaysReviewed()
 }
 
 // Run decodes the payload of a run plan. It refuses a plan that asks for
 // something unknown: to pass over "shadow": true would write to production.
 func (f *File) Run() (*Run, error) {
-	if f.Kind != KindRun && f.Kind != KindReplication {
+	if !f.IsRun() {
 		return nil, fmt.Errorf("a plan of kind %q is not supported by this release", f.Kind)
 	}
 	var run Run

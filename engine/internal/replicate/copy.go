@@ -19,7 +19,7 @@ type Copier struct {
 	// Stamp makes the name of a table that is kept aside unique.
 	Stamp string
 	// MayDrift, if set, can refuse a change to a target's columns.
-	MayDrift func(Drift) error
+	MayDrift func(*Table, Drift) error
 }
 
 // Found is what the warehouse holds of a table's two ends.
@@ -77,8 +77,10 @@ func (c *Copier) Plan(t *Table, found Found) (*Work, error) {
 		c.update(t, w, found)
 	}
 	for _, drift := range w.Drift {
-		if c.MayDrift != nil && c.MayDrift(drift) != nil {
-			return nil, c.MayDrift(drift)
+		if c.MayDrift == nil {
+			break
+		} else if err := c.MayDrift(t, drift); err != nil {
+			return nil, err
 		}
 	}
 	return w, nil

@@ -1,0 +1,64 @@
+package planfile
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"time"
+
+	"rockygo/internal/atomicfile"
+	"rockygo/internal/git"
+	"rockygo/internal/text"
+)
+
+// Review is the marker that a person has approved a plan. It lies beside the plan.
+type Review struct {
+	PlanID          string     `json:"plan_id"`
+	ReviewedAt      time.Time  `json:"reviewed_at"`
+	BaseRef         string     `json:"base_ref"`
+	BreakingChanges int        `json:"breaking_change_count"`
+	Approver        git.Person `json:"approver"`
+	PrincipalID     string     `json:"principal_id,omitempty"`
+}
+
+func reviewPath(root, id string) string {
+	return strings.TrimSuffix(path(root, id), ".json") + ".reviewed.json"
+}
+
+// Approve writes the plan's marker, whole or not at all.
+func (f *File) Approve(root string, review Review) error {
+	review.PlanID = f.ID
+	return atomicfile.Write(reviewPath(root, f.ID), append(encode(review, "  "), '\n'))
+}
+
+// Review returns the plan's marker, or nil if it has none. One that is not sound is an error.
+func (f *File) Review(root string) (*Review, error) {
+	source := reviewPath(root, f.ID)
+	raw, err := os.ReadFile(source)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	review := new(Review)
+	content, err := text.Decode(source, raw)
+	if err == nil {
+		err = json.Unmarshal([]byte(content.Text), review)
+	}
+	switch {
+	case err != nil:
+	case review.PlanID != f.ID:
+		err = fmt.Errorf("it names another plan, %q", review.PlanID)
+	case review.ReviewedAt.IsZero() || review.Approver.Email == "":
+		err = errors.New("it does not say who approved the plan, and when")
+	default:
+		return review, nil
+	}
+	return nil, fmt.Errorf("the review marker %s is invalid (%w); approve the plan again with rocky review %s --approve", source, err, f.ID)
+}
+
+// AlwaysReviewed reports whether a plan of this kind needs a marker, and is an agent's, whatever the policy says.
+func (f *File) AlwaysReviewed() bool { return f.Kind == KindAIAuthored || f.Kind == KindBackfill }

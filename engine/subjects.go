@@ -1,0 +1,135 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"rockygo/compiler"
+	"rockygo/engine/internal/planfile"
+	"rockygo/engine/internal/policy"
+	"rockygo/internal/project"
+)
+
+// subject is a model or a table that a write would change.
+type subject struct {
+	policy.Subject
+	// change is what it is judged as in place of the action, or "" for a model that is as it was.
+	change string
+	// guessed is true if change is only the worst that it could be.
+	guessed bool
+}
+
+// capabilities gives first the one that a decision is recorded under.
+func (s subject) capabilities(action string) []string {
+	switch {
+	case action == policy.Propose:
+		return []string{cmp.Or(s.change, policy.Apply), action}
+	case action == policy.Backfill && s.change != "" && !s.guessed:
+		return []string{action, s.change}
+	case action == policy.Backfill:
+		return []string{action}
+	}
+	return []string{cmp.Or(s.change, action)}
+}
+
+// tableSubjects are judged by their bare names alone.
+func tableSubjects(tables ...string) (subjects []subject) {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(tables))) {
+		subjects = append(subjects, subject{Subject: policy.Subject{Name: name}})
+	}
+	return subjects
+}
+
+func seedSubjects(seeds []project.Seed) []subject {
+	tables := make([]string, len(seeds))
+	for i, seed := range seeds {
+		tables[i] = seed.Target.Table
+	}
+	return tableSubjects(tables...)
+}
+
+// subjects lists all that a job would write. Under a policy it has to discover a replication's tables for that.
+func (j *job) subjects(ctx context.Context, changes planfile.Changes) ([]subject, error) {
+	subjects, err := j.tablesWritten(ctx)
+	var readers readersOf
+	for _, s := range j.steps {
+		// An ephemeral model's SQL runs inside its readers', so a rule on it holds for them.
+		if !s.selected && (!isEphemeral(s.model) || !changes.Known || changes.Changed[s.model.Name] == "") {
+			continue
+		}
+		if readers == nil {
+			readers = newReadersOf(j.snapshot)
+		}
+		next := subject{Subject: readers.subject(s.model), change: changes.Changed[s.model.Name]}
+		if !changes.Known {
+			next.change, next.guessed = policy.Breaking, true
+		}
+		subjects = append(subjects, next)
+	}
+	return subjects, err
+}
+
+func (j *job) tablesWritten(ctx context.Context) (_ []subject, err error) {
+	var tables []string
+	switch {
+	case j.config.Policy == nil:
+	case j.replication != nil:
+		err = j.discoverTables(ctx)
+		for _, c := range j.replication.copies {
+			tables = append(tables, c.Target.Table)
+		}
+	case j.pipeline.Type == project.SnapshotPipeline:
+		tables = []string{j.pipeline.Target.Table}
+	case j.pipeline.Type == project.LoadPipeline:
+		if j.files, err = j.newLoadJob(LoadRequest{Pipeline: j.pipeline.Name}); err == nil {
+			tables = j.files.tables()
+		}
+	case j.pipeline.Type == project.QualityPipeline && j.pipeline.Checks.Enabled && j.pipeline.Checks.Quarantine.Enabled:
+		for _, assertion := range j.pipeline.Checks.Assertions {
+			tables = append(tables, assertion.Table)
+		}
+		subjects := tableSubjects(tables...)
+		for i := range subjects {
+			subjects[i].change = policy.Quarantine
+		}
+		return subjects, nil
+	}
+	return tableSubjects(tables...), err
+}
+
+// readersOf maps each model to those that read it.
+type readersOf map[string][]string
+
+func newReadersOf(snapshot *compiler.Snapshot) readersOf {
+	readers := readersOf{}
+	for _, m := range snapshot.Models() {
+		for _, upstream := range m.Upstream {
+			readers[upstream] = append(readers[upstream], m.Name)
+		}
+	}
+	return readers
+}
+
+// downstream lists, sorted, the models that read any of some at any distance.
+func (r readersOf) downstream(names ...string) []string {
+	found := map[string]bool{}
+	for queue := slices.Clone(names); len(queue) > 0; queue = queue[1:] {
+		for _, reader := range r[queue[0]] {
+			if !found[reader] {
+				found[reader], queue = true, append(queue, reader)
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(found))
+}
+
+func (r readersOf) subject(m *compiler.Model) policy.Subject {
+	return policy.Subject{
+		Name: m.Name, Tags: m.Def.Tags, Contracted: m.Def.Contract != nil,
+		Classifications: slices.Compact(slices.Sorted(maps.Values(extras(m.Def).Classification))),
+		Reach:           sync.OnceValue(func() int { return len(r.downstream(m.Name)) }),
+	}
+}
