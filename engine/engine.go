@@ -66,6 +66,8 @@ type Request struct {
 	Env string
 	// Base is the git ref that models are classified against, or "" for main.
 	Base string
+	// CostSource is how a plan estimates its cost; "" is HeuristicCost. The plan does not record it.
+	CostSource CostSource
 	// only, if set, names the models of a backfill, or of one part of a DAG.
 	only map[string]bool
 

@@ -25,6 +25,7 @@ type Plan struct {
 	Pipeline, PipelineType string
 	Env                    string
 	Governance             Governance
+	Cost                   *CostPreview // nil if it builds no model
 }
 
 // Skipped is a model that has no statement of its own.
@@ -33,12 +34,15 @@ type Skipped struct{ Model, Reason string }
 // planRoot holds .rocky/plans: the working directory.
 const planRoot = "."
 
-// Plan checks a request and stores it. It connects only to discover tables, and then only
-// reads. If any model it needs cannot be built, the error is a *Refusal and nothing is stored.
+// Plan checks a request and stores it. It connects only to discover tables or to estimate costs, and then
+// only reads. If any model it needs cannot be built, the error is a *Refusal and nothing is stored.
 func (e *Engine) Plan(ctx context.Context, request Request) (_ *Plan, err error) {
 	defer e.conceal(&err)
 	d, err := e.draft(ctx, request)
 	if err != nil {
+		return nil, err
+	}
+	if d.Cost, err = e.previewCost(ctx, request.CostSource, d.jobs()); err != nil {
 		return nil, err
 	}
 	file, err := d.seal(d.kind())

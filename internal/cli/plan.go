@@ -16,7 +16,7 @@ func newPlanCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan",
 		Short: "Check a run and store it for apply",
-		Long:  "Check a run, and store it under .rocky/plans for rocky apply. The warehouse is only read, and only to discover tables.",
+		Long:  "Check a run, and store it under .rocky/plans for rocky apply. The warehouse is only read, and only to discover tables or estimate costs.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			e, err := g.engine(configRequired, nil)
 			if err != nil {
@@ -35,6 +35,7 @@ func newPlanCommand(g *globals) *cobra.Command {
 	}
 	selectionFlags(cmd, &request)
 	cmd.Flags().Var(nonEmpty(&request.Base, "REF"), "base", "the git ref that the models are compared with (default: main)")
+	costEstimateFlag(cmd, &request.CostSource)
 	return cmd
 }
 
@@ -52,6 +53,7 @@ type planOutput struct {
 	Classifications []engine.Classified `json:"classification_actions,omitempty"`
 	Masks           []engine.Classified `json:"mask_actions,omitempty"`
 	Retentions      []engine.Retained   `json:"retention_actions,omitempty"`
+	Cost            *costPreviewOutput  `json:"cost_preview,omitempty"`
 }
 
 type plannedStatement struct {
@@ -75,6 +77,7 @@ func planJSON(plan *engine.Plan) planOutput {
 		}),
 		Skipped: each(plan.Skipped, func(s engine.Skipped) skippedModel { return skippedModel(s) }),
 		Env:     plan.Env, Classifications: plan.Governance.Classifications, Masks: plan.Governance.Masks, Retentions: plan.Governance.Retentions,
+		Cost: costPreviewJSON(plan.Cost),
 	}
 }
 
@@ -96,6 +99,7 @@ func (g *globals) printPlan(plan *engine.Plan) {
 	for _, skipped := range plan.Skipped {
 		fmt.Fprintf(g.Stdout, "It skips %s: %s.\n", visible(skipped.Model), visible(skipped.Reason))
 	}
+	g.printCostPreview(plan.Cost)
 	for i := 0; i < len(plan.Statements) && plan.Copies; i++ {
 		s := plan.Statements[i]
 		fmt.Fprintf(g.Stdout, "\n-- %s %s\n", s.Purpose, visible(s.Target))
