@@ -103,6 +103,25 @@ func NewSources(tables []SourceTable) *Sources {
 	return sources
 }
 
+// Tables lists the account that supplies each table's columns, sorted by name.
+func (s *Sources) Tables() (tables []SourceTable) {
+	if s == nil {
+		return nil
+	}
+	for _, accounts := range s.byKey {
+		for i, a := range accounts {
+			sameTable := func(earlier *account) bool {
+				return a.Name.Catalog == "" || earlier.Name.Catalog == "" || strings.EqualFold(a.Name.Catalog, earlier.Name.Catalog)
+			}
+			if !slices.ContainsFunc(accounts[:i], sameTable) {
+				tables = append(tables, a.SourceTable)
+			}
+		}
+	}
+	slices.SortFunc(tables, func(a, b SourceTable) int { return strings.Compare(a.Name.String(), b.Name.String()) })
+	return tables
+}
+
 // source is the accounts that one read goes by. The zero source is an unknown table.
 type source struct {
 	first *account

@@ -23,10 +23,11 @@ type (
 
 // HistoryQuery narrows the history. Its zero fields do not.
 type HistoryQuery struct {
-	Since  time.Time
-	Model  string
-	Recipe string // a recipe hash, or the start of one
-	Limit  int    // of runs
+	Since   time.Time
+	Model   string
+	Recipe  string // a recipe hash, or the start of one
+	Trigger string // what started the run, in any case
+	Limit   int    // of runs
 }
 
 // History returns the recorded runs, newest first. With a model or a recipe,
@@ -35,6 +36,9 @@ func (e *Engine) History(ctx context.Context, query HistoryQuery) (runs []*RunRe
 	defer e.conceal(&err)
 	narrowed := query.Model != "" || query.Recipe != ""
 	err = history.Walk(e.options.Project.State.State, query.Since, func(run *RunRecord) bool {
+		if query.Trigger != "" && !strings.EqualFold(run.Trigger, query.Trigger) {
+			return true
+		}
 		run.Models = slices.DeleteFunc(run.Models, func(m ModelRecord) bool {
 			return query.Model != "" && m.Model != query.Model || !strings.HasPrefix(m.RecipeHash, query.Recipe)
 		})

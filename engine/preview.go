@@ -24,6 +24,8 @@ type PreviewRequest struct {
 	// Unsaved, if set, is read in place of the model's file.
 	Unsaved *string
 	Limit   int
+	// Percent, unless it is 0, is the chance that each row is among those to show.
+	Percent float64
 	// AllowWarehouse consents to a query that may cost money.
 	AllowWarehouse bool
 }
@@ -143,6 +145,13 @@ func (l *look) read(ctx context.Context, request PreviewRequest) (*Preview, erro
 		return nil, err
 	}
 	masks := l.newMasker(ctx, l.snapshot)
+	if request.Percent > 0 {
+		thinner, ok := conn.(warehouse.Thinner)
+		if !ok {
+			return nil, previewError("invalid_arguments", "an adapter of type %s cannot take a percentage of the rows", l.adapter().Type)
+		}
+		query = thinner.Thin(query, request.Percent)
+	}
 	sample, err := conn.(warehouse.Reader).Sample(ctx, query, request.Limit)
 	if err != nil {
 		return nil, errors.Join(ctx.Err(), rejection(err, x, masks.reaches(x.Model())))

@@ -18,6 +18,9 @@ type ProposeRequest struct {
 	IdempotencyKey        string
 }
 
+// ErrModelNeeded is the error of a proposal for every model, where no one pipeline builds them all.
+var ErrModelNeeded = errors.New("several pipelines build models, so name the model")
+
 // Propose stores a plan that only a person's review lets through. If the policy denies it, none is
 // stored. If the policy asks for a review, it is stored and returned beside the *PolicyError.
 func (e *Engine) Propose(ctx context.Context, request ProposeRequest) (_ *Plan, err error) {
@@ -76,7 +79,7 @@ func (e *Engine) pipelineOfModel(request Request) (string, error) {
 	case builder == nil:
 		return "", nil // whatever is wrong is told when the request is resolved
 	case len(builders) > 1 && request.Model == "":
-		return "", errors.New("several pipelines build models, so name the model")
+		return "", ErrModelNeeded
 	}
 	return builder.Name, nil
 }

@@ -42,7 +42,9 @@ func newCompileCommand(g *globals) *cobra.Command {
 		Use:   "compile",
 		Short: "Check the models, with no warehouse connection",
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			report, err := compileProject(cmd, g, flags)
+			ctx, stop := interruptible(cmd)
+			defer stop()
+			report, err := compileProject(ctx, g, flags)
 			if err != nil {
 				return err
 			}
@@ -101,20 +103,20 @@ type compileReport struct {
 	load, graph, check time.Duration
 }
 
-func compileProject(cmd *cobra.Command, g *globals, flags compileFlags) (*compileReport, error) {
+func compileProject(ctx context.Context, g *globals, flags compileFlags) (*compileReport, error) {
 	start := time.Now()
-	all, err := g.readForCompile(cmd, flags)
+	all, err := g.readForCompile(ctx, flags)
 	if err != nil {
 		return nil, err
 	}
 	report := &compileReport{load: time.Since(start)}
-	project, err := g.link(cmd.Context(), flags.scope, all)
+	project, err := g.link(ctx, flags.scope, all)
 	if err != nil {
 		return nil, err
 	}
 	start = time.Now()
 	for _, graph := range project.graphs {
-		if err := report.add(cmd.Context(), project, graph); err != nil {
+		if err := report.add(ctx, project, graph); err != nil {
 			return nil, err
 		}
 	}
@@ -126,7 +128,7 @@ func compileProject(cmd *cobra.Command, g *globals, flags compileFlags) (*compil
 	return report, nil
 }
 
-func (g *globals) readForCompile(cmd *cobra.Command, flags compileFlags) ([]*workspace.Workspace, error) {
+func (g *globals) readForCompile(ctx context.Context, flags compileFlags) ([]*workspace.Workspace, error) {
 	opts, err := g.options(flags.scope)
 	if err != nil {
 		return nil, err
@@ -137,8 +139,6 @@ func (g *globals) readForCompile(cmd *cobra.Command, flags compileFlags) ([]*wor
 	if err != nil || !flags.withSeed {
 		return all, err
 	}
-	ctx, stop := interruptible(cmd)
-	defer stop()
 	for i, w := range all {
 		all[i], err = w.WithSeed(func(script *text.File) ([]compiler.SourceTable, []string, error) {
 			return engine.TrySeed(ctx, script, cmp.Or(w.Inputs().DefaultCatalog, "memory"))

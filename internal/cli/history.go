@@ -70,8 +70,7 @@ func (g *globals) history(ctx context.Context, f historyFlags) error {
 	if f.query.Model == "" && f.query.Recipe == "" {
 		return g.printRuns(runs, f.audit)
 	}
-	report := buildsOutput{header: headerOf("history"), Model: f.query.Model, RecipeHash: f.query.Recipe, Executions: buildsOf(runs, f.audit)}
-	report.Count = len(report.Executions)
+	report := buildsJSON(runs, f.query, f.audit)
 	if f.rollingStats {
 		stats, err := e.RollingStats(f.query.Model, f.query.Since, int(f.window))
 		if err != nil {

@@ -129,7 +129,7 @@ func buildsOf(runs []*engine.RunRecord, audit bool) []buildEntry {
 	return builds
 }
 
-func (g *globals) printRuns(runs []*engine.RunRecord, audit bool) error {
+func runsJSON(runs []*engine.RunRecord, audit bool) runsOutput {
 	entries := each(runs, func(run *engine.RunRecord) runEntry {
 		return runEntry{
 			RunID: run.ID, StartedAt: run.StartedAt.Truncate(time.Microsecond), DurationMS: run.DurationMS,
@@ -137,10 +137,20 @@ func (g *globals) printRuns(runs []*engine.RunRecord, audit bool) error {
 			ModelsExecuted: len(run.Models), Models: each(run.Models, modelEntryOf), Audit: auditOf(run, audit), routing: routing{run.Shadow, run.Branch},
 		}
 	})
+	return runsOutput{headerOf("history"), len(entries), entries}
+}
+
+func buildsJSON(runs []*engine.RunRecord, query engine.HistoryQuery, audit bool) buildsOutput {
+	builds := buildsOf(runs, audit)
+	return buildsOutput{header: headerOf("history"), Model: query.Model, RecipeHash: query.Recipe, Count: len(builds), Executions: builds}
+}
+
+func (g *globals) printRuns(runs []*engine.RunRecord, audit bool) error {
+	report := runsJSON(runs, audit)
 	if g.JSON() {
-		return g.PrintJSON(runsOutput{headerOf("history"), len(entries), entries})
+		return g.PrintJSON(report)
 	}
-	g.printHistory([]string{"run", "started (UTC)", "pipeline", "status", "models", "time"}, audit, each(entries, func(r runEntry) []string {
+	g.printHistory([]string{"run", "started (UTC)", "pipeline", "status", "models", "time"}, audit, each(report.Runs, func(r runEntry) []string {
 		if r.Interrupted {
 			r.Status += " (interrupted)"
 		}

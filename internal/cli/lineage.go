@@ -213,10 +213,8 @@ func (g *globals) printLineage(r *lineageReport, format string) error {
 		writeDot(g.Stdout, r)
 	case format == "mermaid":
 		writeMermaid(g.Stdout, r)
-	case g.JSON() && r.start.Column == "":
-		return g.PrintJSON(modelLineageJSON(r))
 	case g.JSON():
-		return g.PrintJSON(columnLineageJSON(r))
+		return g.PrintJSON(r.json())
 	default:
 		writeLineageTree(g.Stdout, g.palette(g.Stdout), r)
 	}

@@ -39,18 +39,27 @@ func useJSON(e compiler.Edge) lineageUseJSON {
 	return lineageUseJSON{refJSON(e.From.ColumnRef), e.To.Table, e.To.Column, e.From.Role, e.From.Guessed}
 }
 
-func columnLineageJSON(r *lineageReport) any {
+func (r *lineageReport) json() any {
+	if r.start.Column == "" {
+		return modelLineageJSON(r)
+	}
+	return columnLineageJSON(r)
+}
+
+type columnLineageOutput struct {
+	header
+	Model      string              `json:"model"`
+	Column     string              `json:"column"`
+	Direction  string              `json:"direction"`
+	Trace      []lineageEdgeJSON   `json:"trace"`
+	Uses       []lineageUseJSON    `json:"uses"`
+	Consumers  []lineageColumnJSON `json:"downstream_consumers,omitempty"`
+	Incomplete []string            `json:"incomplete,omitempty"`
+}
+
+func columnLineageJSON(r *lineageReport) columnLineageOutput {
 	values, uses := r.split()
-	out := struct {
-		header
-		Model      string              `json:"model"`
-		Column     string              `json:"column"`
-		Direction  string              `json:"direction"`
-		Trace      []lineageEdgeJSON   `json:"trace"`
-		Uses       []lineageUseJSON    `json:"uses"`
-		Consumers  []lineageColumnJSON `json:"downstream_consumers,omitempty"`
-		Incomplete []string            `json:"incomplete,omitempty"`
-	}{headerOf("lineage"), r.start.Table, r.start.Column, "upstream", each(values, valueEdgeJSON), each(uses, useJSON), nil, r.partial}
+	out := columnLineageOutput{headerOf("lineage"), r.start.Table, r.start.Column, "upstream", each(values, valueEdgeJSON), each(uses, useJSON), nil, r.partial}
 	if r.downstream {
 		out.Direction = "downstream"
 	}
@@ -69,11 +78,24 @@ type lineageNodeJSON struct {
 	TargetSchema string `json:"target_schema,omitempty"`
 }
 
-func modelLineageJSON(r *lineageReport) any {
-	type columnJSON struct {
-		Name     string `json:"name"`
-		DataType string `json:"data_type,omitempty"`
-	}
+type lineageFieldJSON struct {
+	Name     string `json:"name"`
+	DataType string `json:"data_type,omitempty"`
+}
+
+type modelLineageOutput struct {
+	header
+	Model      string             `json:"model"`
+	Columns    []lineageFieldJSON `json:"columns"`
+	Upstream   []string           `json:"upstream"`
+	Downstream []string           `json:"downstream"`
+	Edges      []lineageEdgeJSON  `json:"edges"`
+	Uses       []lineageUseJSON   `json:"uses"`
+	Nodes      []lineageNodeJSON  `json:"nodes"`
+	Incomplete []string           `json:"incomplete,omitempty"`
+}
+
+func modelLineageJSON(r *lineageReport) modelLineageOutput {
 	m := r.snapshot.Model(r.start.Table)
 	readers := r.snapshot.Readers(m)
 	nodes := each(slices.Concat([]*compiler.Model{m}, each(m.Upstream, r.snapshot.Model), readers), func(m *compiler.Model) lineageNodeJSON {
@@ -83,19 +105,9 @@ func modelLineageJSON(r *lineageReport) any {
 		nodes = append(nodes, lineageNodeJSON{Model: table.String(), SourceID: table.String()})
 	}
 	values, uses := r.split()
-	return struct {
-		header
-		Model      string            `json:"model"`
-		Columns    []columnJSON      `json:"columns"`
-		Upstream   []string          `json:"upstream"`
-		Downstream []string          `json:"downstream"`
-		Edges      []lineageEdgeJSON `json:"edges"`
-		Uses       []lineageUseJSON  `json:"uses"`
-		Nodes      []lineageNodeJSON `json:"nodes"`
-		Incomplete []string          `json:"incomplete,omitempty"`
-	}{
+	return modelLineageOutput{
 		headerOf("lineage"), m.Name,
-		each(r.own.Columns, func(c compiler.ColumnLineage) columnJSON { return columnJSON{c.Name, c.Type} }),
+		each(r.own.Columns, func(c compiler.ColumnLineage) lineageFieldJSON { return lineageFieldJSON{c.Name, c.Type} }),
 		append([]string{}, m.Upstream...), each(readers, func(m *compiler.Model) string { return m.Name }),
 		each(values, valueEdgeJSON), each(uses, useJSON), nodes, r.partial,
 	}

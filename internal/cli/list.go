@@ -33,12 +33,16 @@ type listing struct {
 	empty   string // what to say in place of a table with no rows
 }
 
+func (l listing) json(subcommand string) map[string]any {
+	top := headerOf("list_" + subcommand)
+	l.fields["version"], l.fields["command"] = top.Version, top.Command
+	return l.fields
+}
+
 func (g *globals) printListing(subcommand string, l listing) error {
 	switch {
 	case g.JSON():
-		top := headerOf("list_" + subcommand)
-		l.fields["version"], l.fields["command"] = top.Version, top.Command
-		return g.PrintJSON(l.fields)
+		return g.PrintJSON(l.json(subcommand))
 	case len(l.rows) == 0:
 		fmt.Fprintln(g.Stdout, visible(l.empty))
 	default:
@@ -74,19 +78,23 @@ func listModelsCommand(g *globals) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var models []*compiler.Model
-			for _, graph := range l.graphs {
-				models = append(models, l.selected(graph)...)
-			}
-			listed := each(models, func(m *compiler.Model) listedModel {
-				return listedModel{m.Name, m.Def.Target.String(), m.Def.Strategy.Type, append([]string{}, m.Upstream...), m.Def.ContractPath != ""}
-			})
-			return g.printListing("models", modelTable(models, map[string]any{"models": listed}, "No models."))
+			return g.printListing("models", listModels(l))
 		},
 	}
 	from.declare(cmd)
 	selectFlags(cmd, &from.query)
 	return cmd
+}
+
+func listModels(l *loaded) listing {
+	var models []*compiler.Model
+	for _, graph := range l.graphs {
+		models = append(models, l.selected(graph)...)
+	}
+	listed := each(models, func(m *compiler.Model) listedModel {
+		return listedModel{m.Name, m.Def.Target.String(), m.Def.Strategy.Type, append([]string{}, m.Upstream...), m.Def.ContractPath != ""}
+	})
+	return modelTable(models, map[string]any{"models": listed}, "No models.")
 }
 
 func modelTable(models []*compiler.Model, fields map[string]any, empty string) listing {

@@ -141,7 +141,7 @@ type previewJSON struct {
 	DurationMS   int64               `json:"duration_ms"`
 }
 
-func (g *globals) printPreview(p *engine.Preview, request engine.PreviewRequest) error {
+func previewOf(p *engine.Preview, request engine.PreviewRequest) previewJSON {
 	out := previewJSON{
 		header: headerOf("preview-rows"), Model: request.Model, CTE: request.CTE, AdapterKind: p.AdapterType,
 		Masks: map[string]string{}, Rows: p.Rows, RowCount: len(p.Rows), LimitApplied: request.Limit,
@@ -153,6 +153,11 @@ func (g *globals) printPreview(p *engine.Preview, request engine.PreviewRequest)
 			out.Masks[column.Name] = column.Mask
 		}
 	}
+	return out
+}
+
+func (g *globals) printPreview(p *engine.Preview, request engine.PreviewRequest) error {
+	out := previewOf(p, request)
 	if g.JSON() {
 		return g.PrintJSON(out)
 	}

@@ -60,6 +60,7 @@ func commands(g *globals) []*cobra.Command {
 		newHooksCommand(g),
 		newDoctorCommand(g),
 		newLSPCommand(g),
+		newMCPCommand(g),
 	}
 }
 

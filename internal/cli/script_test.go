@@ -38,6 +38,7 @@ func TestMain(m *testing.M) {
 //	hold FILE                  keep a DuckDB file open, and so locked, until the script ends
 //	await FILE                 wait until a file exists
 //	listen FILE                serve HTTP on 127.0.0.1:$PORT, and log the requests to a file
+//	mcp start ARG... | TOOL    be an agent; see scriptMCP
 //	signal INT|TERM            signal the one background program
 //	exited CODE                after wait, require that exit code of the signalled program
 //
@@ -60,11 +61,13 @@ func TestScripts(t *testing.T) {
 			"hold":    scriptHold,
 			"await":   scriptAwait,
 			"listen":  scriptListen,
+			"mcp":     scriptMCP,
 			"signal":  scriptSignal,
 			"exited":  scriptExited,
 		},
 		Setup: func(env *testscript.Env) error {
 			env.Values[signalled{}] = new(signalled)
+			env.Values[mcpClientKey{}] = new(mcpClient)
 			return nil
 		},
 	})

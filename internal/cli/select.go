@@ -133,19 +133,25 @@ func (l *loaded) selected(graph workspace.Graph) []*compiler.Model {
 // refuseUnloaded prints the faults that leave a graph in doubt, other than those
 // that are excused, and fails if there are any.
 func (g *globals) refuseUnloaded(ctx context.Context, l *loaded, excused func(compiler.Diagnostic) bool) error {
-	var faults []compiler.Diagnostic
+	faults, err := l.loadFaults(ctx, excused)
+	if err != nil || len(faults) == 0 {
+		return err
+	}
+	g.printDiagnostics(g.Stderr, faults)
+	return errors.New(doesNotLoad)
+}
+
+const doesNotLoad = "the project's files do not load"
+
+func (l *loaded) loadFaults(ctx context.Context, excused func(compiler.Diagnostic) bool) (faults []compiler.Diagnostic, _ error) {
 	for _, graph := range l.graphs {
 		diagnostics, err := graph.Snapshot.Diagnostics(ctx)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		faults = append(faults, slices.DeleteFunc(diagnostics, func(d compiler.Diagnostic) bool {
 			return !d.Code.FailsLoad() || excused != nil && excused(d)
 		})...)
 	}
-	if len(faults) == 0 {
-		return nil
-	}
-	g.printDiagnostics(g.Stderr, faults)
-	return errors.New("the project's files do not load")
+	return faults, nil
 }

@@ -101,7 +101,7 @@ func TestTheCompilerDoesNoIO(t *testing.T) {
 	}
 }
 
-func TestTheLanguageServerLinksNoDriver(t *testing.T) {
+func TestTheLanguageServerLinksNoDriverOrMCP(t *testing.T) {
 	isDriver := func(pkg string) bool {
 		return pkg == "database/sql" || strings.Contains(pkg, "duckdb-go") || strings.Contains(pkg, "jackc/pgx")
 	}
@@ -111,5 +111,9 @@ func TestTheLanguageServerLinksNoDriver(t *testing.T) {
 	}
 	if i := slices.IndexFunc(deps[module+"/cmd/rocky-lsp"], isDriver); i >= 0 {
 		t.Errorf("rocky-lsp links %s", deps[module+"/cmd/rocky-lsp"][i])
+	}
+	const mcp = "github.com/modelcontextprotocol/go-sdk/mcp"
+	if !slices.Contains(deps[module+"/cmd/rocky"], mcp) || slices.Contains(deps[module+"/cmd/rocky-lsp"], mcp) {
+		t.Error("rocky, and not rocky-lsp, must link " + mcp)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 
 	duck "github.com/duckdb/duckdb-go/v2"
@@ -47,6 +48,10 @@ func (c *conn) Sample(ctx context.Context, query string, limit int) (_ *warehous
 		return nil, explainRead(ctx, err)
 	}
 	return sample, nil
+}
+
+func (*conn) Thin(query string, percent float64) string {
+	return fmt.Sprintf("SELECT * FROM (%s\n) AS thinned USING SAMPLE %s PERCENT (bernoulli)", query, strconv.FormatFloat(percent, 'f', -1, 64))
 }
 
 func (c *conn) Profile(ctx context.Context, name warehouse.Name, columns []warehouse.Column, few int) ([]warehouse.ColumnProfile, error) {

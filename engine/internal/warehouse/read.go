@@ -15,6 +15,12 @@ type Reader interface {
 	Profile(ctx context.Context, name Name, columns []Column, few int) ([]ColumnProfile, error)
 }
 
+// Thinner is a Reader that can pick rows at random.
+type Thinner interface {
+	// Thin returns a query that keeps each row of another with some chance, and whose lines have the same numbers.
+	Thin(query string, percent float64) string
+}
+
 // Sample is the first rows of a query.
 type Sample struct {
 	SQL     string // the query, as limited
