@@ -72,7 +72,7 @@ func (c errorCode) unless(err error) *toolError {
 	if refusal, ok := errors.AsType[*engine.Refusal](err); ok {
 		failure := compileFailed.because(err)
 		for _, model := range refusal.Failures {
-			failure.with(model.Diagnostics)
+			failure = failure.with(model.Diagnostics)
 		}
 		return failure
 	}
