@@ -39,3 +39,11 @@ func (s *Snapshot) CheckRowExpression(sql string) (err error) {
 	})
 	return err
 }
+
+// CheckQuery says why some SQL is not one whole query.
+func (s *Snapshot) CheckQuery(sql string) error {
+	if fault := syntax.Parse(sql, 0, s.dialect).Error; fault != nil && (fault.Certain || s.dialect.Exact) {
+		return fmt.Errorf("is not one query: %s", fault.Message)
+	}
+	return nil
+}

@@ -34,6 +34,13 @@ func (e *Engine) ApplyPlan(ctx context.Context, request ApplyRequest) (_ *Result
 	if err := checkSpec(file.Product(), request.SpecDigest); err != nil {
 		return nil, err
 	}
+	if file.Kind == planfile.KindPromote {
+		promotion, err := e.applyPromotion(ctx, file)
+		if err != nil {
+			return nil, err
+		}
+		return &Result{PlanID: file.ID, Promotion: promotion, Interrupted: promotion.Interrupted}, nil
+	}
 	run, w, err := e.reopen(ctx, file)
 	if err != nil {
 		return nil, err

@@ -14,6 +14,7 @@ func payloadOf(r Request) *planfile.Run {
 		Pipeline: r.Pipeline, RunAll: r.All, Parallel: r.Parallel, Env: r.Env, DAG: r.DAG,
 		Filter: r.Filter, Resume: r.Resume, ResumeLatest: r.ResumeLatest, IdempotencyKey: r.IdempotencyKey,
 		Partition: p.Key, PartitionFrom: p.From, PartitionTo: p.To, Latest: p.Latest, Missing: p.Missing, Lookback: p.Lookback,
+		Shadow: r.Shadow.On, KeepShadow: r.Shadow.Keep, ShadowSuffix: r.Shadow.Suffix, ShadowSchema: r.Shadow.Schema, Branch: r.Shadow.Branch,
 	}
 	if r.Model != "" {
 		run.Model = &r.Model
@@ -29,6 +30,7 @@ func requestOf(run *planfile.Run) Request {
 		Pipeline: run.Pipeline, All: run.RunAll, Parallel: run.Parallel, Env: run.Env, DAG: run.DAG,
 		Filter: run.Filter, Resume: run.Resume, ResumeLatest: run.ResumeLatest, IdempotencyKey: run.IdempotencyKey,
 		Partitions: Partitions{run.Partition, run.PartitionFrom, run.PartitionTo, run.Latest, run.Missing, run.Lookback},
+		Shadow:     Shadow{On: run.Shadow, Keep: run.KeepShadow, Suffix: run.ShadowSuffix, Schema: run.ShadowSchema, Branch: run.Branch},
 	}
 	if run.Model != nil {
 		request.Model = *run.Model

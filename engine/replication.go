@@ -125,7 +125,7 @@ func (j *job) copier(conn warehouse.Conn, stamp string) *replicate.Copier {
 			if drift.Action != replicate.AddColumns {
 				return fmt.Errorf("the table needs %s (%s), and auto_apply_additive_drift lets drift only add columns", drift.Action, drift.Reason)
 			}
-			return j.mayAddColumns(t.Target.Table, stamp == previewStamp)
+			return j.mayAddColumns(t.Source.Table, stamp == previewStamp)
 		}
 	}
 	return copier

@@ -46,6 +46,8 @@ type Result struct {
 	Shadow     bool
 	Branch     string
 	Comparison *Comparison
+	// Promotion is set for a promote plan, in place of all else but PlanID and Interrupted.
+	Promotion *Promotion
 
 	Breaches []BudgetBreach
 	// Faults fail the run as a whole, whatever it has built: a hook's abort, or a breach that is an error.
@@ -128,7 +130,7 @@ func (r *Result) Status() Status {
 		return StatusSkippedInFlight
 	case r.SkippedBy != "":
 		return StatusSkippedDone
-	case r.Faults != nil:
+	case r.Faults != nil, r.Promotion != nil && !r.Promotion.Succeeded():
 		return StatusFailure
 	case r.Nodes != nil:
 		return r.statusOfNodes()

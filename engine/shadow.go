@@ -86,7 +86,11 @@ func (e *Engine) newShadowing(how Shadow, pipeline *project.Pipeline) (*shadowin
 	case how.Schema == "":
 		how.Suffix = cmp.Or(how.Suffix, defaultShadowSuffix)
 	}
-	return &shadowing{Shadow: how, adapter: e.config.Adapter(pipeline.Target.Adapter), owned: e.ledger(), twinOf: map[warehouse.Name]*twin{}}, nil
+	return e.shadowingOf(how, pipeline), nil
+}
+
+func (e *Engine) shadowingOf(how Shadow, pipeline *project.Pipeline) *shadowing {
+	return &shadowing{Shadow: how, adapter: e.config.Adapter(pipeline.Target.Adapter), owned: e.ledger(), twinOf: map[warehouse.Name]*twin{}}
 }
 
 // place says where a production table's writes go.

@@ -79,7 +79,7 @@ func (j *job) tablesWritten(ctx context.Context) (_ []subject, err error) {
 	case j.replication != nil:
 		err = j.discoverTables(ctx)
 		for _, c := range j.replication.copies {
-			tables = append(tables, c.Target.Table)
+			tables = append(tables, cmp.Or(c.production, c.Target).Table)
 		}
 	case j.pipeline.Type == project.SnapshotPipeline:
 		tables = []string{j.pipeline.Target.Table}

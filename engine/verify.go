@@ -15,6 +15,9 @@ import (
 // verifyAfter fails a run unless each check that its permit owes is present and has passed.
 // The rows stay written: what a failure buys is a failed apply, and less autonomy next time.
 func (x *execution) verifyAfter(ctx context.Context) {
+	if x.shadow != nil {
+		return // the checks are owed for a change to production, and their failures count against it
+	}
 	var made []ledger.Verification
 	var found map[string]map[string]bool
 	for _, rule := range slices.Sorted(maps.Keys(x.permit)) {
@@ -67,8 +70,7 @@ func (x *execution) checksByName(ctx context.Context) map[string]map[string]bool
 			note(c.Name, t.Target.Table, c.Passed)
 		}
 	}
-	// The tests query production, which says nothing of a shadow.
-	if x.shadow != nil || !slices.ContainsFunc(x.steps, func(s *step) bool { return s.selected && extras(s.model.Def).Tests != nil }) {
+	if !slices.ContainsFunc(x.steps, func(s *step) bool { return s.selected && extras(s.model.Def).Tests != nil }) {
 		return found
 	}
 	tested, err := x.Test(ctx, TestRequest{Request{Pipeline: x.pipeline.Name, ModelsDir: x.request.ModelsDir, Vars: x.request.Vars}, Declarative})

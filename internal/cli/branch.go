@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,8 +16,10 @@ func newBranchCommand(g *globals) *cobra.Command {
 		newBranchCreateCommand(g),
 		g.branchCommand("delete NAME", "Forget a branch, and leave its tables", 1, g.deleteBranch),
 		g.branchCommand("list", "List the branches", 0, g.listBranches),
-		g.branchCommand("show NAME", "Show one branch", 1, g.showBranch),
+		g.branchCommand("show NAME", "Show one branch, and the audit trail of its promotions", 1, g.showBranch),
 		g.comparing(compare, new(engine.CompareRequest)),
+		newBranchApproveCommand(g),
+		newBranchPromoteCommand(g),
 	)
 }
 
@@ -33,7 +36,8 @@ func (g *globals) branchCommand(use, short string, args int, run func(*engine.En
 
 type branchOutput struct {
 	header
-	Branch *engine.Branch `json:"branch"`
+	Branch *engine.Branch       `json:"branch"`
+	Audit  []engine.BranchEvent `json:"audit,omitempty"`
 }
 
 func newBranchCreateCommand(g *globals) *cobra.Command {
@@ -96,10 +100,20 @@ func (g *globals) showBranch(e *engine.Engine, args []string) error {
 	if err != nil {
 		return err
 	}
-	if g.JSON() {
-		return g.PrintJSON(branchOutput{header: headerOf("branch show"), Branch: branch})
+	audit, err := e.BranchEvents(branch.Name)
+	if err != nil {
+		return err
 	}
-	g.printBranches(*branch)
+	if g.JSON() {
+		return g.PrintJSON(branchOutput{headerOf("branch show"), branch, audit})
+	}
+	if g.printBranches(*branch); audit != nil {
+		fmt.Fprintln(g.Stdout)
+		printTable(g.Stdout, []string{"time (UTC)", "event", "by", "reason"}, each(audit, func(event engine.BranchEvent) []string {
+			reason, _, _ := strings.Cut(event.Reason, "\n")
+			return []string{event.At.Format(time.DateTime), event.Kind, visible(event.Actor.Email), visible(reason)}
+		}))
+	}
 	return nil
 }
 

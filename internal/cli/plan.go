@@ -34,6 +34,8 @@ func newPlanCommand(g *globals) *cobra.Command {
 		},
 	}
 	selectionFlags(cmd, &request)
+	shadowFlags(cmd, &request.Shadow)
+	cmd.AddCommand(newPlanPromoteCommand(g))
 	cmd.Flags().Var(nonEmpty(&request.Base, "REF"), "base", "the git ref that the models are compared with (default: main)")
 	costEstimateFlag(cmd, &request.CostSource)
 	return cmd

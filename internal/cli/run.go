@@ -69,6 +69,9 @@ func (g *globals) build(cmd *cobra.Command, start func(context.Context, *engine.
 	if err != nil {
 		return err
 	}
+	if result.Promotion != nil {
+		return g.reportPromotion(result.Promotion)
+	}
 	if err := g.printRun(result); err != nil {
 		return err
 	}

@@ -102,11 +102,11 @@ func TestUnknownKeysPassOnlyWhenUnset(t *testing.T) {
 		_, err := must(New(kind, payload, "human", time.Time{})).Run()
 		return err
 	}
-	if err := decode(KindRun, map[string]any{"shadow": false, "branch": nil, "filter": ""}); err != nil {
+	if err := decode(KindRun, map[string]any{"rehearse": false, "branch": nil, "filter": ""}); err != nil {
 		t.Error(err)
 	}
-	if err := decode(KindRun, map[string]any{"shadow": true}); err == nil || !strings.Contains(err.Error(), `"shadow"`) {
-		t.Errorf("got %v, want a refusal that names shadow", err)
+	if err := decode(KindRun, map[string]any{"rehearse": true}); err == nil || !strings.Contains(err.Error(), `"rehearse"`) {
+		t.Errorf("got %v, want a refusal that names rehearse", err)
 	}
 	if err := decode("gc", map[string]any{}); err == nil || !strings.Contains(err.Error(), `"gc"`) {
 		t.Errorf("got %v, want a refusal that names gc", err)

@@ -17,6 +17,9 @@ const (
 	KindBackfill    = "backfill"
 )
 
+// KindPromote is a plan whose payload is a branch's promotion.
+const KindPromote = "promote"
+
 // Run holds the settings of a run, and no SQL: apply compiles again.
 //
 // A key added later must be omitted when unset. That keeps the ids of plans
@@ -42,6 +45,12 @@ type Run struct {
 	Latest        bool   `json:"latest,omitempty"`
 	Missing       bool   `json:"missing,omitempty"`
 	Lookback      *int   `json:"lookback,omitempty"`
+
+	Shadow       bool   `json:"shadow,omitempty"`
+	KeepShadow   bool   `json:"keep_shadow,omitempty"`
+	ShadowSuffix string `json:"shadow_suffix,omitempty"`
+	ShadowSchema string `json:"shadow_schema,omitempty"`
+	Branch       string `json:"branch,omitempty"`
 
 	Env        string `json:"env,omitempty"`
 	DAG        bool   `json:"dag,omitempty"`
@@ -96,31 +105,39 @@ func (f *File) IsRun() bool {
 	return f.Kind == KindRun || f.Kind == KindReplication || f.AlwaysReviewed()
 }
 
-// Run decodes the payload of a run plan. It refuses a plan that asks for
-// something unknown: to pass over "shadow": true would write to production.
+// Run decodes the payload of a run plan.
 func (f *File) Run() (*Run, error) {
 	if !f.IsRun() {
 		return nil, fmt.Errorf("a plan of kind %q is not supported by this release", f.Kind)
 	}
 	var run Run
-	var written map[string]json.RawMessage
-	if err := json.Unmarshal(f.Payload, &run); err != nil {
-		return nil, fmt.Errorf("plan %s has a malformed payload: %w", f.ID, err)
-	}
-	if err := json.Unmarshal(f.Payload, &written); err != nil {
+	if err := f.Decode(&run); err != nil {
 		return nil, err
 	}
+	return &run, nil
+}
+
+// Decode fills a struct from the payload. It refuses a plan that asks for
+// something unknown, since to pass that over could write more than was reviewed.
+func (f *File) Decode(payload any) error {
+	var written map[string]json.RawMessage
+	if err := json.Unmarshal(f.Payload, payload); err != nil {
+		return fmt.Errorf("plan %s has a malformed payload: %w", f.ID, err)
+	}
+	if err := json.Unmarshal(f.Payload, &written); err != nil {
+		return err
+	}
 	known := map[string]bool{}
-	for field := range reflect.TypeFor[Run]().Fields() {
+	for _, field := range reflect.VisibleFields(reflect.TypeOf(payload).Elem()) {
 		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		known[key] = true
+		known[key] = key != ""
 	}
 	for _, key := range slices.Sorted(maps.Keys(written)) {
 		if !known[key] && !slices.Contains(unset, string(written[key])) {
-			return nil, fmt.Errorf("the plan sets %q, which is not supported by this release", key)
+			return fmt.Errorf("the plan sets %q, which is not supported by this release", key)
 		}
 	}
-	return &run, nil
+	return nil
 }
 
 var unset = []string{"null", "false", `""`, "[]", "{}"}
