@@ -28,6 +28,15 @@ type Result struct {
 // Columns returns the columns of the model's query, or nil if the list is not known in full.
 func (r *Result) Columns() []Column { return publicColumns(r.output) }
 
+// TableColumns returns the known columns of the model's table, which has its
+// surrogate keys too. If open is true, the query may give others.
+func (r *Result) TableColumns() (columns []Column, open bool) {
+	for _, column := range r.table.Columns {
+		columns = append(columns, publicColumn(column))
+	}
+	return columns, r.output.Open
+}
+
 // Place returns where the ith of Columns is named or computed in the model's file.
 func (r *Result) Place(i int) text.Location { return r.unit.locate(r.places[i]) }
 

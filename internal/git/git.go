@@ -1,4 +1,4 @@
-// Package git asks a repository where it begins and which files have changed.
+// Package git asks a repository where it begins, which files have changed and what a commit holds.
 //
 // It changes nothing. Its paths are absolute, with the links above the
 // repository resolved.
@@ -77,13 +77,18 @@ func diff(ctx context.Context, root, revisions string) (changes []Change, err er
 
 // run returns the NUL-separated fields that a command prints.
 func run(ctx context.Context, root string, args ...string) ([]string, error) {
+	out, err := output(ctx, root, "", args...)
+	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), err
+}
+
+func output(ctx context.Context, root, input string, args ...string) ([]byte, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks"}, args...)...)
-	cmd.Dir, cmd.Stderr = root, &stderr
+	cmd.Dir, cmd.Stdin, cmd.Stderr = root, strings.NewReader(input), &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		reason, _, _ := strings.Cut(stderr.String(), "\n")
 		return nil, fmt.Errorf("git %s: %s", args[0], cmp.Or(reason, err.Error()))
 	}
-	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), nil
+	return out, nil
 }

@@ -48,6 +48,8 @@ type Environment struct {
 	Functions *Functions
 	// Trace asks for the Report's Lineage.
 	Trace bool
+	// Tokens, those of the tree, asks a traced check for the Report's Recipes.
+	Tokens syntax.Tokens
 	// Observe, if set, is told what each name means.
 	Observe func(Use)
 	// Computed, if set, is told the type of each expression.
@@ -82,6 +84,7 @@ type checker struct {
 	labels []*Node
 	// unfollowed is set by a construct whose use of columns is not known.
 	unfollowed bool
+	wording
 
 	// firstColumns and compared are facts about subqueries, kept where they are needed.
 	firstColumns map[*syntax.Subquery]string
@@ -124,6 +127,8 @@ type Report struct {
 	Nodes []*Node
 	// Labels holds the nodes of the columns whose names become values, as in UNPIVOT or the JSON of a whole row.
 	Labels []*Node
+	// Recipes is nil unless it was asked for, and if the query was not followed in full.
+	Recipes *Recipes
 }
 
 // Query checks a tree.
@@ -138,6 +143,9 @@ func Query(tree *syntax.Tree, env Environment) *Report {
 		report.Lineage, report.Labels = c.lineage(output), c.labels
 		for _, column := range output.Columns {
 			report.Nodes = append(report.Nodes, column.node)
+		}
+		if c.describing() && !report.Lineage.Partial {
+			report.Recipes = c.recipes(output)
 		}
 	}
 	report.Output = output.mapped(func(i int, column Column) Column {

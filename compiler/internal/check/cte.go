@@ -66,6 +66,9 @@ func (c *checker) define(entry *syntax.CTE, outer *scope) {
 		s := &scope{relations: []*relation{{kind: "CTE", origin: defined.name, schema: output}}}
 		c.expr(c.enter(s, inGroupBy), &syntax.Name{Parts: []syntax.Ident{key}})
 	}
+	if recurs {
+		c.describeRecursion(entry, output)
+	}
 	c.within, c.rows, defined.schema = enclosing, rows, output
 	c.observe(Use{Span: entry.Name.Span, Name: defined.name, Schema: output, Defined: entry.Name.Span})
 }

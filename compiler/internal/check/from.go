@@ -38,6 +38,7 @@ func (c *checker) from(from syntax.From, outer *scope) []*relation {
 	default:
 		r = &relation{schema: Unknown}
 	}
+	c.describeRelation(from, r)
 	return []*relation{r}
 }
 
@@ -115,6 +116,7 @@ func (c *checker) relabelled(schema *Schema, list []syntax.Ident) *Schema {
 	renamed := schema.Renamed(names(list))
 	var anything *Node // in an open schema, each name may be any column's
 	if schema.Open {
+		c.describeOrder(names(list), schema)
 		anything = c.blank()
 		anything.takesAll(Value, schema)
 		renamed.unlisted = appendNode(schema.unlisted, anything)

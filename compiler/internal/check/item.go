@@ -25,8 +25,12 @@ func (s *scope) output(column Column, from selected) {
 
 func (c *checker) selectList(s *scope) {
 	body := s.body
-	for _, item := range body.Items {
-		c.item(s, item)
+	written := c.itemTokens(body)
+	for i, item := range body.Items {
+		before := *s.outputs
+		if c.item(s, item); written != nil {
+			c.describeItem(s, i, written[i], &before)
+		}
 	}
 	if s.subtotals && !c.allColumns(s, body.GroupBy.Keys) {
 		onlyCountsAreCertain(s)

@@ -15,7 +15,11 @@ type reshaping struct {
 }
 
 func (c *checker) reshape(source syntax.From, outer *scope) reshaping {
-	return reshaping{&scope{outer: outer, relations: c.from(source, outer)}, map[slot]bool{}}
+	relations := c.from(source, outer)
+	for _, r := range relations {
+		c.describeWhole(r.schema)
+	}
+	return reshaping{&scope{outer: outer, relations: relations}, map[slot]bool{}}
 }
 
 // consume checks an expression, and returns it as a column.

@@ -18,6 +18,7 @@ func (c *checker) query(query *syntax.Query, outer *scope) *Schema {
 func (c *checker) recursiveQuery(query *syntax.Query, outer *scope, anchored func(*Schema)) *Schema {
 	enclosing := c.expression
 	c.expression = expression{}
+	around := c.openLevel(query)
 	for _, entry := range query.With {
 		c.define(entry, outer)
 	}
@@ -41,7 +42,7 @@ func (c *checker) recursiveQuery(query *syntax.Query, outer *scope, anchored fun
 		c.exprs(c.enter(&scope{outer: outer}, inLimit), query.Limits...)
 	}
 	c.expression = enclosing
-	return output
+	return c.closeLevel(around, query, output)
 }
 
 // sortOutput checks an ORDER BY that follows parentheses. The engine may sort by any column of the FROM inside them.
@@ -56,6 +57,11 @@ func (c *checker) sortOutput(keys []syntax.Expr, output *Schema, outer *scope) {
 }
 
 func (c *checker) body(body syntax.Body, outer *scope) *Schema {
+	around := c.openLevel(body)
+	return c.closeLevel(around, body, c.bareBody(body, outer))
+}
+
+func (c *checker) bareBody(body syntax.Body, outer *scope) *Schema {
 	switch body := body.(type) {
 	case *syntax.Select:
 		return c.selectBody(body, nil, outer)

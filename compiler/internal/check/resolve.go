@@ -204,6 +204,13 @@ func (c *checker) rowType(r *relation) *types.Type {
 // name checks a reference, and returns the column that it makes in a select
 // list. ok is false if the name is wrong, so that nobody knows what was meant.
 func (c *checker) name(s *scope, name *syntax.Name) (column Column, found meaning, ok bool) {
+	if column, found, ok = c.resolve(s, name); c.describing() {
+		column.node = c.describeName(s, name, found, column)
+	}
+	return column, found, ok
+}
+
+func (c *checker) resolve(s *scope, name *syntax.Name) (column Column, found meaning, ok bool) {
 	c.reach(name.Parts, s)
 	found = c.lookup(s, name.Parts)
 	last := name.Parts[len(name.Parts)-1]

@@ -38,6 +38,7 @@ func (c *checker) selectBody(body *syntax.Select, orderBy []syntax.Expr, outer *
 	}
 	c.filter(c.enter(s, inWhere), body.Where)
 	c.quietly(c.enter(s, inSelect), body.Strays...)
+	c.describeSelect(s)
 	return output
 }
 

@@ -54,6 +54,7 @@ func (c *checker) combineByPosition(branch syntax.Branch, left, right *Schema) *
 	if !left.Open && !right.Open {
 		c.unequalWidths(branch, left, right)
 	}
+	c.describeOrder(nil, left, right)
 	anything := c.blank()
 	if anything.takesAll(Value, right); anything != nil {
 		anything.guessed = true

@@ -90,6 +90,7 @@ func (c *checker) star(s *scope, star *syntax.Star) (all members) {
 	}
 	all.list = append(all.list, modifiers.unmatched(all.open && understood)...)
 	c.observeStar(s, star, all)
+	c.describeStar(s, star, all)
 	return all
 }
 
@@ -169,7 +170,7 @@ func (c *checker) modifiers(s *scope, star *syntax.Star, relations []*relation) 
 		c.sink = sink{node: c.node(item.Alias.Name, item.Alias.Span, transformOf(item.X))}
 		v := c.expr(s, item.X)
 		column := NewColumn(item.Alias.Name, v.Type, v.notNull)
-		column.node, c.sink = c.sink.node, before
+		column.node, c.sink = c.describeExpr(item.X, c.sink.node), before
 		add([]syntax.Ident{item.Alias}, &modifier{replace: &column, written: item.X.Pos().In(c.tree.Source)})
 	}
 	// DuckDB passes over a RENAME of a column that is not there.

@@ -52,6 +52,8 @@ type Node struct {
 	guessed bool
 	// named and excluded are set once the query spells the column's name, in an expression or in EXCLUDE.
 	named, excluded bool
+	// step is set only where the check is asked for recipes.
+	step *step
 }
 
 type edge struct {
