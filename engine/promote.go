@@ -1,8 +1,8 @@
 package engine
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,6 +15,7 @@ import (
 	"rockygo/engine/internal/policy"
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/boundary"
+	"rockygo/internal/change"
 	"rockygo/internal/git"
 )
 
@@ -25,6 +26,8 @@ type PromoteRequest struct {
 	Base, ModelsDir             string
 	AllowBreaking, SkipApproval bool
 }
+
+func (r PromoteRequest) base() string { return cmp.Or(r.Base, "main") }
 
 // BranchEvent is one entry in the audit trail of a branch's promotions.
 type BranchEvent = ledger.BranchEvent
@@ -39,8 +42,8 @@ type Clearance struct {
 	StateHash string             `json:"branch_state_hash"`
 	Used      []Approval         `json:"approvals_used"`
 	Rejected  []RejectedApproval `json:"approvals_rejected"`
-	// Findings is a JSON list, or nil if the breaking-change gate did not run.
-	Findings json.RawMessage `json:"breaking_changes,omitempty"`
+	// Findings is nil if the breaking-change gate did not run.
+	Findings []change.Finding `json:"breaking_changes,omitzero"`
 }
 
 // Promotion is what a promote did.
@@ -131,6 +134,7 @@ func (e *Engine) preparePromotion(ctx context.Context, request PromoteRequest) (
 	if err := p.approvalGate(request.SkipApproval); err != nil || p.Refusal != "" {
 		return p, err
 	}
+	p.changes = e.classify(ctx, p.job, Request{Pipeline: p.pipeline.Name, Base: request.base()})
 	return p, p.breakingGate(ctx, request)
 }
 
@@ -148,7 +152,7 @@ func (e *Engine) Promote(ctx context.Context, request PromoteRequest) (_ *Promot
 }
 
 // note adds to the audit trail, in the result and in the state file.
-func (p *promoter) note(kind, reason string, findings json.RawMessage) error {
+func (p *promoter) note(kind, reason string, findings []change.Finding) error {
 	event := BranchEvent{
 		Kind: kind, At: time.Now().UTC().Truncate(time.Microsecond), Actor: p.actor,
 		Branch: p.Branch, StateHash: p.StateHash, Reason: p.redact(reason), Findings: findings,

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"rockygo/engine/internal/approval"
+	"rockygo/internal/change"
 )
 
 // approvalGate holds the branch to [branch.approval].
@@ -40,8 +41,33 @@ func (p *promoter) approvalGate(skip bool) error {
 	return p.note("promote_failed", p.Refusal, nil)
 }
 
+// breakingGate vetoes a change that would break a reader. If it cannot compare, it lets the promotion through, and says so.
 func (p *promoter) breakingGate(ctx context.Context, request PromoteRequest) error {
-	const reason = "this release has no breaking-change classifier"
-	p.warn("the breaking-change gate did not run: %s", reason)
-	return p.note("breaking_changes_gate_skipped", reason, nil)
+	base := request.base()
+	report, err := change.Compare(ctx, p.optionsFor(Request{Pipeline: p.pipeline.Name, ModelsDir: request.ModelsDir}), base)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(err, change.ErrBadRef):
+		return err
+	case err != nil:
+		p.warn("the breaking-change gate did not run: %v", err)
+		return p.note("breaking_changes_gate_skipped", err.Error(), nil)
+	}
+	p.Findings = report.Findings
+	summary := fmt.Sprintf("breaking changes against %s: %d", base, report.Count(change.Breaking))
+	for _, finding := range report.Findings {
+		if finding.Severity == change.Breaking {
+			summary += "\n  " + finding.Change.String()
+		}
+	}
+	switch {
+	case request.AllowBreaking:
+		p.warn("--allow-breaking passes %s", summary)
+		return p.note("breaking_changes_allowed", summary, report.Findings)
+	case report.Count(change.Breaking) > 0:
+		p.Refusal = p.redact(fmt.Sprintf("the branch %s is not promoted, for its %s\nmend them, or go ahead with --allow-breaking", p.Branch, summary))
+		return p.note("breaking_changes_blocked", summary, report.Findings)
+	}
+	return nil
 }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,7 +46,7 @@ func (e *Engine) PlanPromote(ctx context.Context, request PromoteRequest) (_ *Pl
 	}
 	now := time.Now().UTC()
 	payload := promotePayload{
-		Branch: p.Branch, Pipeline: p.pipeline.Name, Base: cmp.Or(request.Base, "main"), Head: history.Observe(ctx, e.config.Dir, "", "").GitCommit,
+		Branch: p.Branch, Pipeline: p.pipeline.Name, Base: request.base(), Head: history.Observe(ctx, e.config.Dir, "", "").GitCommit,
 		Clearance: p.Clearance, AllowBreaking: request.AllowBreaking, Audit: p.Audit, CreatedAt: now.Truncate(time.Second), Changes: p.changes,
 	}
 	plan := &Plan{Filter: request.Filter, Layers: [][]string{}}

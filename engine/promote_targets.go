@@ -74,6 +74,9 @@ func (p *promoter) checkTargets() error {
 	if len(p.Targets) == 0 {
 		return fmt.Errorf("pipeline %s has no target to promote", p.pipeline.Name)
 	}
+	if q := p.pipeline.Checks.Quarantine; p.replication != nil && q.Enabled && q.Mode != "tag" {
+		p.warn("the tables that the quarantine writes are not promoted; the next run of pipeline %s brings them up to date", p.pipeline.Name)
+	}
 	return p.refuseCollisions()
 }
 

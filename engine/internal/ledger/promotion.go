@@ -1,10 +1,10 @@
 package ledger
 
 import (
-	"encoding/json"
 	"fmt"
 	"time"
 
+	"rockygo/internal/change"
 	"rockygo/internal/git"
 	"rockygo/internal/store"
 )
@@ -18,7 +18,7 @@ type BranchEvent struct {
 	StateHash string     `json:"branch_state_hash"`
 	Reason    string     `json:"reason,omitempty"`
 	// Findings is the list of the breaking-change gate, if the event is its decision.
-	Findings json.RawMessage `json:"breaking_changes,omitempty"`
+	Findings []change.Finding `json:"breaking_changes,omitzero"`
 }
 
 // branchEvents is keyed by the branch's name and a serial number. It outlives the branch.
