@@ -147,6 +147,9 @@ func (x *execution) compareShadows(ctx context.Context) error {
 		return ctx.Err()
 	}
 	built := slices.DeleteFunc(slices.Clone(x.shadow.twins), func(t *twin) bool { return t.result == nil || t.result.Outcome != Built })
+	if len(built) == 0 {
+		return nil // no verdict is better than a pass
+	}
 	comparison, err := x.compareTwins(ctx, x.conn, built, DefaultThresholds())
 	if err != nil {
 		return err
