@@ -16,7 +16,7 @@ const workerProfile = "worker"
 
 const mcpInstructions = `Rocky compiles and runs a project of SQL models, which are files in its models directory. You edit those files yourself; every tool reads them afresh.
 
-To change a model: learn the project with list, inspect_schema and sample_rows; see who relies on it with dependents and lineage; edit; then check with compile, test and plan_preview. Where propose is offered, it stores the change as a plan, which a person must approve before it can be applied.
+To change a model: learn the project with list, inspect_schema and sample_rows; see who relies on it with dependents and lineage; edit; then check with compile, test, breaking_change and plan_preview. Where propose is offered, it stores the change as a plan, which a person must approve before it can be applied.
 
 No tool writes to the warehouse or approves a plan. A failed call gives {code, message, remediation_hint}.`
 

@@ -11,7 +11,7 @@ import (
 	"rockygo/internal/project"
 )
 
-// This file has the tools that show a change, and the one that proposes it.
+// This file has the tool that shows a plan, and the one that proposes it.
 
 type planPreviewResult struct {
 	Statements []plannedStatement `json:"statements"`

@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"rockygo/engine"
+	"rockygo/internal/change"
 	"rockygo/internal/project"
 )
 
@@ -69,6 +70,7 @@ func outputSchema(results []any) (*jsonschema.Schema, error) {
 		reflect.TypeFor[json.RawMessage]():   {Description: "any JSON value"},
 		reflect.TypeFor[project.Strategy]():  {Type: "object"},
 		reflect.TypeFor[project.Freshness](): {Type: "object"},
+		reflect.TypeFor[change.Change]():     {Type: "object", Description: "kind, model (its target), any column, and the details of that kind"},
 		reflect.TypeFor[*engine.Audit]():     {Type: "object"},
 	}}
 	merged := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}

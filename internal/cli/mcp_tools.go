@@ -34,6 +34,11 @@ func mcpTools() []mcpTool {
 		description: "Build the models in an in-memory DuckDB from the project's seed data, and run their [[test]] fixtures. " +
 			"It finds what compile cannot, and never opens the warehouse. A failing test is not a failed call: read all_passed, failures and unit_tests.",
 	}, {
+		name: "breaking_change", title: "Find breaking changes", toolBody: runs((*toolCall).breakingChange), results: []any{breakingResult{}},
+		description: "Compare the models in the working tree with those at a git ref, offline, and grade each change breaking, warning or info: " +
+			"dropped or narrowed columns, removed models, changed strategies and so on. It also lists the rows and columns whose values may differ. " +
+			"Call it before propose, and tell the user of each breaking finding.",
+	}, {
 		name: "plan_preview", title: "Preview the SQL of a run", toolBody: runs((*toolCall).planPreview), results: []any{planPreviewResult{}},
 		description: "Give the statements that building the models would send, upstream first, offline. It runs nothing and stores no plan. " +
 			"skipped names the models that have no statement here, and why.",
