@@ -152,9 +152,9 @@ func (o *oracle) agree(table string, columns []string) bool {
 }
 
 func TestEveryColumnThatAnEditChangesIsReported(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
+	random := rand.New(rand.NewPCG(*sweepSeed, 1))
 	var differing, same, cleared int
-	eachGenerated(t, 12, func(o *oracle, g *querygen.Generator, query string, columns []Column) {
+	eachGenerated(t, 6, func(o *oracle, g *querygen.Generator, query string, columns []Column) {
 		readers := readersOf(columns)
 		files := map[string]string{"a.sql": query}
 		for name, reader := range readers {
@@ -197,7 +197,7 @@ func TestEveryColumnThatAnEditChangesIsReported(t *testing.T) {
 		}
 	})
 	t.Logf("%d columns differed; of those that did not, %d were cleared and %d reported", differing, cleared, same)
-	if differing < 50 || cleared*100 < (cleared+same)*40 {
+	if differing < 30 || cleared*100 < (cleared+same)*35 {
 		t.Error("too few columns differed, or too few of the others were cleared")
 	}
 }

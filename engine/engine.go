@@ -66,6 +66,9 @@ type Request struct {
 	Env string
 	// Base is the git ref that models are classified against, or "" for main.
 	Base string
+	// Semantic asks a plan for the breaking changes since Base, and Intent, if it is Refactor, to check that on the data.
+	Semantic bool
+	Intent   string
 	// CostSource is how a plan estimates its cost; "" is HeuristicCost. The plan does not record it.
 	CostSource CostSource
 	// only, if set, names the models of a backfill, or of one part of a DAG.

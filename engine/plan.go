@@ -26,6 +26,9 @@ type Plan struct {
 	Env                    string
 	Governance             Governance
 	Cost                   *CostPreview // nil if it builds no model
+	// Semantic and Intent are nil unless they were asked for. The file holds neither.
+	Semantic *SemanticVerdict
+	Intent   *IntentCheck
 }
 
 // Skipped is a model that has no statement of its own.
@@ -34,12 +37,15 @@ type Skipped struct{ Model, Reason string }
 // planRoot holds .rocky/plans: the working directory.
 const planRoot = "."
 
-// Plan checks a request and stores it. It connects only to discover tables or to estimate costs, and then
+// Plan checks a request and stores it. It connects only to discover tables, estimate costs or check an intent, and then
 // only reads. If any model it needs cannot be built, the error is a *Refusal and nothing is stored.
 func (e *Engine) Plan(ctx context.Context, request Request) (_ *Plan, err error) {
 	defer e.conceal(&err)
 	d, err := e.draft(ctx, request)
 	if err != nil {
+		return nil, err
+	}
+	if err := d.addVerdicts(ctx); err != nil {
 		return nil, err
 	}
 	if d.Cost, err = e.previewCost(ctx, request.CostSource, d.jobs()); err != nil {

@@ -11,7 +11,7 @@ import (
 func payloadOf(r Request) *planfile.Run {
 	p := r.Partitions
 	run := &planfile.Run{
-		Pipeline: r.Pipeline, RunAll: r.All, Parallel: r.Parallel, Env: r.Env, DAG: r.DAG,
+		Pipeline: r.Pipeline, RunAll: r.All, Parallel: r.Parallel, Env: r.Env, DAG: r.DAG, Intent: r.Intent,
 		Filter: r.Filter, Resume: r.Resume, ResumeLatest: r.ResumeLatest, IdempotencyKey: r.IdempotencyKey,
 		Partition: p.Key, PartitionFrom: p.From, PartitionTo: p.To, Latest: p.Latest, Missing: p.Missing, Lookback: p.Lookback,
 		Shadow: r.Shadow.On, KeepShadow: r.Shadow.Keep, ShadowSuffix: r.Shadow.Suffix, ShadowSchema: r.Shadow.Schema, Branch: r.Shadow.Branch,
@@ -27,7 +27,7 @@ func payloadOf(r Request) *planfile.Run {
 
 func requestOf(run *planfile.Run) Request {
 	request := Request{
-		Pipeline: run.Pipeline, All: run.RunAll, Parallel: run.Parallel, Env: run.Env, DAG: run.DAG,
+		Pipeline: run.Pipeline, All: run.RunAll, Parallel: run.Parallel, Env: run.Env, DAG: run.DAG, Intent: run.Intent,
 		Filter: run.Filter, Resume: run.Resume, ResumeLatest: run.ResumeLatest, IdempotencyKey: run.IdempotencyKey,
 		Partitions: Partitions{run.Partition, run.PartitionFrom, run.PartitionTo, run.Latest, run.Missing, run.Lookback},
 		Shadow:     Shadow{On: run.Shadow, Keep: run.KeepShadow, Suffix: run.ShadowSuffix, Schema: run.ShadowSchema, Branch: run.Branch},

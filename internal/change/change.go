@@ -65,6 +65,9 @@ type Model struct {
 	Capability Capability
 	// Effects is what may differ in its table. A model that is not modified may have some, from upstream.
 	Effects []compiler.Effect
+
+	// head is the graph that it was compared in, which lacks it if it was removed.
+	head *compiler.Snapshot
 }
 
 // Report is a comparison. It is read-only.

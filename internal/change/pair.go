@@ -58,7 +58,7 @@ func (r *Report) pairModels(ctx context.Context, base, head workspace.Graph) err
 	byName, first := map[string]*Model{}, len(r.Models)
 	named := func(name string) *Model {
 		if byName[name] == nil {
-			byName[name] = &Model{Name: name}
+			byName[name] = &Model{Name: name, head: head.Snapshot}
 			r.Models = append(r.Models, byName[name])
 		}
 		return byName[name]

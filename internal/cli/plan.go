@@ -16,7 +16,7 @@ func newPlanCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan",
 		Short: "Check a run and store it for apply",
-		Long:  "Check a run, and store it under .rocky/plans for rocky apply. The warehouse is only read, and only to discover tables or estimate costs.",
+		Long:  "Check a run, and store it under .rocky/plans for rocky apply. The warehouse is only read, and only to discover tables, estimate costs or check an intent.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			e, err := g.engine(configRequired, nil)
 			if err != nil {
@@ -37,6 +37,7 @@ func newPlanCommand(g *globals) *cobra.Command {
 	shadowFlags(cmd, &request.Shadow)
 	cmd.AddCommand(newPlanPromoteCommand(g))
 	cmd.Flags().Var(nonEmpty(&request.Base, "REF"), "base", "the git ref that the models are compared with (default: main)")
+	verdictFlags(cmd, &request)
 	costEstimateFlag(cmd, &request.CostSource)
 	return cmd
 }
@@ -56,6 +57,9 @@ type planOutput struct {
 	Masks           []engine.Classified `json:"mask_actions,omitempty"`
 	Retentions      []engine.Retained   `json:"retention_actions,omitempty"`
 	Cost            *costPreviewOutput  `json:"cost_preview,omitempty"`
+
+	Semantic *engine.SemanticVerdict `json:"breaking_verdict,omitempty"`
+	Intent   *engine.IntentCheck     `json:"intent_check,omitempty"`
 }
 
 type plannedStatement struct {
@@ -79,7 +83,7 @@ func planJSON(plan *engine.Plan) planOutput {
 		}),
 		Skipped: each(plan.Skipped, func(s engine.Skipped) skippedModel { return skippedModel(s) }),
 		Env:     plan.Env, Classifications: plan.Governance.Classifications, Masks: plan.Governance.Masks, Retentions: plan.Governance.Retentions,
-		Cost: costPreviewJSON(plan.Cost),
+		Cost: costPreviewJSON(plan.Cost), Semantic: plan.Semantic, Intent: plan.Intent,
 	}
 }
 
@@ -113,5 +117,6 @@ func (g *globals) printPlan(plan *engine.Plan) {
 	if len(plan.Statements) > 0 && !plan.Copies {
 		fmt.Fprintf(g.Stdout, "\n%s", scriptText(plan.Statements))
 	}
+	g.printVerdicts(plan)
 	fmt.Fprintf(g.Stdout, "\nplan_id: %s\nCarry it out with: rocky apply %[1]s\n", plan.ID)
 }

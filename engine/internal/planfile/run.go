@@ -54,6 +54,7 @@ type Run struct {
 
 	Env        string `json:"env,omitempty"`
 	DAG        bool   `json:"dag,omitempty"`
+	Intent     string `json:"intent,omitempty"`
 	ProductID  string `json:"product_id,omitempty"`
 	SpecDigest string `json:"spec_digest,omitempty"`
 
