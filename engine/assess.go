@@ -42,7 +42,11 @@ func (j *job) assess(ctx context.Context) error {
 	}
 	now := time.Now()
 	for i, s := range j.steps {
-		if errs := j.errorsOf(results[i]); len(errs) > 0 {
+		errs := j.errorsOf(results[i])
+		if refusal := j.snapshot.SyntaxRefusal(s.model); errs == nil && refusal != nil {
+			errs = append(errs, *refusal)
+		}
+		if len(errs) > 0 {
 			s.fail(compileError, listDiagnostics(errs))
 			s.result.Failure.Diagnostics = errs
 		} else if s.selected {
@@ -60,10 +64,16 @@ func (j *job) assign(s *step, checked *compiler.Result, now time.Time) (err erro
 		return fmt.Errorf("%s: running a model on adapter %s, apart from its pipeline's, is not supported by this release",
 			def.Where("adapter"), own)
 	}
+	if err := j.warehouse.CheckStrategy(def.Strategy.Type); err != nil {
+		return fmt.Errorf("%s: %w", def.Where("strategy", "type"), err)
+	}
 	if s.strategy, err = strategy.For(def); err != nil {
 		return err
 	}
 	s.work.Target = j.shadow.place(warehouse.Name(def.Target))
+	if err := j.warehouse.CheckName(s.work.Target); err != nil {
+		return fmt.Errorf("%s: %w", def.Where("target"), err)
+	}
 	if s.work.Query, err = j.snapshot.RoutedQuery(s.model, j.route); err != nil {
 		return err
 	}

@@ -98,7 +98,7 @@ func (x *execution) tasks() []schedule.Task {
 func (x *execution) buildStep(ctx context.Context, s *step, now *recipe) {
 	last := s.made
 	s.made = nil
-	switch err := x.writeOverCopy(ctx, s); {
+	switch err := x.holding(ctx, s.work.Target, func() error { return x.writeOverCopy(ctx, s) }); {
 	case err == nil:
 		boundary.Pass("built")
 		s.result.Outcome, s.result.Watermark, s.made = Built, x.watermarkOf(ctx, s), &now.Build

@@ -141,7 +141,11 @@ func (x *execution) copyTable(ctx context.Context, copier *replicate.Copier, c *
 			return context.Canceled
 		}
 	}
-	done, err := copier.Copy(ctx, c.Table, c.found, work)
+	var done replicate.Copied
+	err = x.holding(ctx, c.Target, func() (err error) {
+		done, err = copier.Copy(ctx, c.Table, c.found, work)
+		return err
+	})
 	if err != nil {
 		return fmt.Errorf("copying %s to %s: %w", c.Source, c.Target, err)
 	}

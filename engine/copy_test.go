@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"rockygo/engine/internal/adapters"
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/boundary"
 	"rockygo/internal/project"
@@ -67,7 +68,7 @@ func (c yardConn) Write(ctx context.Context, statements ...string) (rows *int64,
 
 func newYard(t *testing.T) *yard {
 	t.Chdir(t.TempDir())
-	y, plain := &yard{t: t}, warehouses["duckdb"]
+	y, plain := &yard{t: t}, adapters.Types["duckdb"]
 	y.must(os.WriteFile("rocky.toml", []byte(yardConfig), 0o600))
 	var err error
 	y.engine, err = New(Options{
@@ -75,8 +76,8 @@ func newYard(t *testing.T) *yard {
 	})
 	y.must(err)
 	y.Warehouse = plain(y.engine.config.Adapters[0])
-	warehouses["duckdb"] = func(*project.Adapter) warehouse.Warehouse { return y }
-	t.Cleanup(func() { warehouses["duckdb"] = plain })
+	adapters.Types["duckdb"] = func(*project.Adapter) warehouse.Warehouse { return y }
+	t.Cleanup(func() { adapters.Types["duckdb"] = plain })
 	y.sql("create schema in__north; create table in__north.hives as select 1 as id, timestamp '2026-01-01' as seen")
 	return y
 }

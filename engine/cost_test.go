@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"rockygo/engine/internal/adapters"
 	"rockygo/engine/internal/history"
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/project"
@@ -30,9 +31,9 @@ func TestPreviousCostIsThatOfTheLastBuildInProduction(t *testing.T) {
 	must(os.Mkdir("models", 0o700))
 	must(os.WriteFile("models/hives.sql", []byte("select 1 as id"), 0o600))
 	must(os.WriteFile("models/bees.sql", []byte("select 2 as id"), 0o600))
-	plain := warehouses["duckdb"]
-	warehouses["duckdb"] = func(a *project.Adapter) warehouse.Warehouse { return metered{plain(a)} }
-	t.Cleanup(func() { warehouses["duckdb"] = plain })
+	plain := adapters.Types["duckdb"]
+	adapters.Types["duckdb"] = func(a *project.Adapter) warehouse.Warehouse { return metered{plain(a)} }
+	t.Cleanup(func() { adapters.Types["duckdb"] = plain })
 
 	built := func(model, schema, status string, seconds int64) []history.Execution {
 		return []history.Execution{{Model: model, Catalog: "yard", Schema: schema, Table: model, Status: status, DurationMS: seconds * 1000}}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"rockygo/engine/internal/adapters"
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/project"
 	"rockygo/internal/store"
@@ -227,10 +228,10 @@ func (d *doctor) checkConnection(ctx context.Context, adapter *project.Adapter) 
 	if adapter.Type == manualAdapter {
 		return healthy("a manual adapter connects to nothing")
 	}
-	if _, err := warehouseOf(adapter); err != nil {
+	if _, err := adapters.Of(adapter); err != nil {
 		return unwell(Ailing, err.Error(), "")
 	}
-	if _, err := os.Stat(adapter.Path); !adapter.InMemory() && errors.Is(err, fs.ErrNotExist) && adapter.Ready() == nil {
+	if _, err := os.Stat(adapter.Path); adapter.Type == "duckdb" && !adapter.InMemory() && errors.Is(err, fs.ErrNotExist) && adapter.Ready() == nil {
 		return unwell(Ailing, "the DuckDB file "+adapter.Path+" does not exist yet", "load its sources, as with rocky seed --script")
 	}
 	conn, err := d.connect(ctx, adapter, warehouse.ReadOnly)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"rockygo/compiler"
+	"rockygo/engine/internal/adapters"
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/change"
 	"rockygo/internal/project"
@@ -168,7 +169,7 @@ func (e *Engine) settleOffline(ctx context.Context, m *change.Model, v *IntentVe
 		return true
 	}
 	adapter := e.builtOn(m.Head.Def, m.Head.Graph.Adapter)
-	house, _ := warehouseOf(adapter)
+	house, _ := adapters.Of(adapter)
 	if _, able := house.(warehouse.Rehearser); !able {
 		v.decide(Unverified, "adapter_unsupported", "adapter "+adapter.Name+" is of type "+adapter.Type)
 		return true

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"rockygo/compiler"
+	"rockygo/engine/internal/adapters"
 	"rockygo/engine/internal/ledger"
 	"rockygo/engine/internal/strategy"
 	"rockygo/engine/internal/warehouse"
@@ -80,7 +81,7 @@ func (e *Engine) newJob(ctx context.Context, request Request) (*job, error) {
 
 func (e *Engine) jobOn(ws *workspace.Workspace, snapshot *compiler.Snapshot, request Request, chosen *selection.Set) (j *job, err error) {
 	j = &job{Engine: e, request: request, pipeline: ws.Pipeline, adapter: ws.Adapter, workspace: ws, snapshot: snapshot}
-	if j.warehouse, err = warehouseOf(ws.Adapter); err != nil {
+	if j.warehouse, err = adapters.Of(ws.Adapter); err != nil {
 		return nil, err
 	}
 	if err := j.selectModels(chosen); err != nil {

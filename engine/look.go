@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"rockygo/compiler"
+	"rockygo/engine/internal/duckdb"
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/project"
 	"rockygo/internal/workspace"
@@ -67,9 +68,8 @@ func (l *look) open(ctx context.Context) (warehouse.Conn, error) {
 // openToRead connects for reading. A DuckDB file that no run has made yet reads as empty.
 func (e *Engine) openToRead(ctx context.Context, adapter *project.Adapter) (warehouse.Conn, error) {
 	if _, err := os.Stat(adapter.Path); adapter.Type == "duckdb" && errors.Is(err, fs.ErrNotExist) && adapter.Ready() == nil {
-		empty := duckDBOf(adapter)
-		empty.Path = ""
-		return empty.Connect(ctx, warehouse.ReadOnly)
+		catalog, _ := adapter.Defaults()
+		return duckdb.Database{Catalog: catalog}.Connect(ctx, warehouse.ReadOnly)
 	}
 	return e.connect(ctx, adapter, warehouse.ReadOnly)
 }

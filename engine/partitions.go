@@ -117,7 +117,7 @@ func (x *execution) writePartitions(ctx context.Context, s *step, how strategy.P
 	}
 	defer log.end(s.result.Partitions)
 	s.work.Window = windows[0]
-	if _, err := x.send(ctx, s, &s.result.Tries, func() ([]string, error) { return how.Prepare(ctx, x.warehouse, s.work) }); err != nil {
+	if _, err := x.send(ctx, s, &s.result.Tries, func() ([]string, error) { return how.Prepare(ctx, x.warehouse, &s.work) }); err != nil {
 		for i := 0; i < len(windows) && ctx.Err() == nil; i++ {
 			s.result.Partitions[i].Outcome = Failed
 		}

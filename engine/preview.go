@@ -152,7 +152,7 @@ func (l *look) read(ctx context.Context, request PreviewRequest) (*Preview, erro
 		}
 		query = thinner.Thin(query, request.Percent)
 	}
-	sample, err := conn.(warehouse.Reader).Sample(ctx, query, request.Limit)
+	sample, err := conn.Sample(ctx, query, request.Limit)
 	if err != nil {
 		return nil, errors.Join(ctx.Err(), rejection(err, x, masks.reaches(x.Model())))
 	}

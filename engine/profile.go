@@ -63,7 +63,7 @@ func (e *Engine) Profile(ctx context.Context, request Request, column string) (_
 			return nil, err
 		}
 	}
-	profile.Columns, err = l.measure(ctx, conn.(warehouse.Reader), table, own)
+	profile.Columns, err = l.measure(ctx, conn.(warehouse.Profiler), table, own)
 	return profile, err
 }
 
@@ -104,7 +104,7 @@ func only(table warehouse.Description, column string) ([]warehouse.Column, error
 
 // measure profiles a table. If it is not the model's own, the masks are not
 // about its columns, so any mask hides the values of them all.
-func (l *look) measure(ctx context.Context, reader warehouse.Reader, table warehouse.Description, own bool) ([]ColumnProfile, error) {
+func (l *look) measure(ctx context.Context, reader warehouse.Profiler, table warehouse.Description, own bool) ([]ColumnProfile, error) {
 	m, masks := l.model(), l.newMasker(ctx, l.snapshot)
 	lineage, err := l.snapshot.Lineage(ctx, m)
 	if err != nil {

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 
+	"rockygo/engine/internal/adapters"
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/project"
 )
@@ -25,7 +26,7 @@ func (e *Engine) newReaders() readers { return readers{e, map[*project.Adapter]r
 func (rs readers) on(ctx context.Context, adapter *project.Adapter) (reader, error) {
 	r, tried := rs.open[adapter]
 	if !tried {
-		if r.Speller, r.err = warehouseOf(adapter); r.err == nil {
+		if r.Speller, r.err = adapters.Of(adapter); r.err == nil {
 			r.Conn, r.err = rs.engine.openToRead(ctx, adapter)
 		}
 		rs.open[adapter] = r

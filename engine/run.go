@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"rockygo/engine/internal/adapters"
 	"rockygo/engine/internal/dispatch"
 	"rockygo/engine/internal/history"
 	"rockygo/engine/internal/planfile"
@@ -64,7 +65,7 @@ func (e *Engine) pipelineJob(ctx context.Context, request Request) (*job, error)
 		}
 	}
 	j := &job{Engine: e, request: request, pipeline: pipeline, adapter: e.config.Adapter(pipeline.Target.Adapter)}
-	if j.warehouse, err = warehouseOf(j.adapter); err != nil {
+	if j.warehouse, err = adapters.Of(j.adapter); err != nil {
 		return nil, err
 	}
 	replicates := pipeline.Type == project.ReplicationPipeline
@@ -76,7 +77,7 @@ func (e *Engine) pipelineJob(ctx context.Context, request Request) (*job, error)
 	if replicates && !request.isNarrowed() {
 		j.replication, err = e.newReplication(pipeline, request)
 	} else if pipeline.Type == project.SnapshotPipeline {
-		err = e.requireOneWarehouse(pipeline)
+		err = cmp.Or(e.requireOneWarehouse(pipeline), j.warehouse.CheckStrategy(project.Snapshot))
 	}
 	if err != nil {
 		return nil, err

@@ -102,11 +102,15 @@ func (x *execution) takeSnapshot(ctx context.Context) error {
 	}
 	_, err := x.ensureSchema(ctx, target.Parent())
 	if err == nil {
-		r.Rows, err = x.retried(ctx, &r.Attempts, func() (_ *int64, err error) {
+		r.Rows, err = x.retried(ctx, &r.Attempts, func() (rows *int64, err error) {
 			if x.sent, err = x.snapshotStatements(ctx, x.conn, x.result.RunID, x.result.StartedAt); err != nil {
 				return nil, err
 			}
-			return x.conn.Write(ctx, x.sent...)
+			err = x.holding(ctx, target, func() (err error) {
+				rows, err = x.conn.Write(ctx, x.sent...)
+				return err
+			})
+			return rows, err
 		})
 	}
 	switch r.Duration = time.Since(r.StartedAt); {

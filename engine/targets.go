@@ -13,6 +13,7 @@ import (
 // one schema at a time and before any build, since two transactions that
 // create one schema would conflict.
 func (x *execution) prepareTargets(ctx context.Context) error {
+	x.announceViews()
 	for _, steps := range x.stepsBySchema() {
 		existing, err := x.openSchema(ctx, steps[0].work.Target.Parent())
 		if ctx.Err() != nil {
@@ -26,6 +27,16 @@ func (x *execution) prepareTargets(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// announceViews lets a table's new columns break a view that is built after it.
+func (x *execution) announceViews() {
+	keeper, ok := x.conn.(warehouse.ViewKeeper)
+	for _, s := range x.steps {
+		if ok && s.buildable() && (s.result.Strategy == project.View || s.result.Strategy == project.MaterializedView) {
+			keeper.WillReplace([]warehouse.Name{s.work.Target})
+		}
+	}
 }
 
 func (x *execution) stepsBySchema() [][]*step {

@@ -149,7 +149,7 @@ func (a *audit) judge(ctx context.Context, test project.Assertion, outcome *Asse
 
 // tellMeasure says what value a table has, where another was required.
 func (a *audit) tellMeasure(ctx context.Context, query string, test project.Assertion, outcome *AssertionTest) error {
-	measured, err := a.checker.Conn.(warehouse.Reader).Sample(ctx, query, 1)
+	measured, err := a.checker.Conn.Sample(ctx, query, 1)
 	if err != nil {
 		return err
 	}
@@ -207,7 +207,7 @@ func (a *audit) sample(ctx context.Context, test project.Assertion, outcome *Ass
 	if err != nil {
 		return err
 	}
-	rows, err := a.checker.Conn.(warehouse.Reader).Sample(ctx, query, sampleSize)
+	rows, err := a.checker.Conn.Sample(ctx, query, sampleSize)
 	if err == nil {
 		outcome.Columns, outcome.Rows = columns, maskedRows(rows.Rows, columns)
 	}

@@ -7,32 +7,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
-
-	"rockygo/internal/boundary"
 )
-
-// dieAt has the process killed when it passes a point, or with "POINT#N" when it passes it for the Nth time.
-func dieAt(place string) {
-	point, nth, _ := strings.Cut(place, "#")
-	if point == "" {
-		return
-	}
-	want, _ := strconv.Atoi(nth)
-	var passes atomic.Int64
-	boundary.Hook = func(passed string) {
-		if passed == point && passes.Add(1) >= int64(want) {
-			self, _ := os.FindProcess(os.Getpid())
-			_ = self.Kill()
-			select {}
-		}
-	}
-}
 
 const copyConfig = `
 [adapter]

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"rockygo/internal/scripttest"
 )
 
 // TestExample runs each testdata/example/NAME.txtar in a copy of examples/NAME.
@@ -17,7 +19,7 @@ func TestExample(t *testing.T) {
 		Dir:                 "testdata/example",
 		RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": scriptExits, "json": scriptJSON, "sql": scriptSQL, "same": scriptSame,
+			"exits": scripttest.Exits, "json": scripttest.JSON, "sql": scriptSQL, "same": scriptSame,
 		},
 		Setup: func(env *testscript.Env) error {
 			return copySources("../../examples/"+strings.TrimPrefix(filepath.Base(env.WorkDir), "script-"), env.WorkDir)

@@ -2,24 +2,21 @@ package cli
 
 import (
 	"database/sql"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 
 	_ "github.com/duckdb/duckdb-go/v2"
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"rockygo/internal/scripttest"
 )
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"rocky": func() {
-			dieAt(os.Getenv("DIE_AT"))
+			scripttest.DieAt(os.Getenv("DIE_AT"))
 			os.Exit(Main(os.Args[1:]))
 		},
 	})
@@ -43,9 +40,6 @@ func TestMain(m *testing.M) {
 //	exited CODE                after wait, require that exit code of the signalled program
 //
 // With DIE_AT=POINT set, rocky is killed at that point of internal/boundary.
-//
-// A PATH is keys and indexes joined by dots, where * maps over an array and #
-// is its length. A VALUE is compact JSON, but a string goes without quotes.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
@@ -53,9 +47,9 @@ func TestScripts(t *testing.T) {
 		RequireUniqueNames:  true,
 		UpdateScripts:       os.Getenv("UPDATE_SCRIPTS") != "",
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits":   scriptExits,
-			"json":    scriptJSON,
-			"jsonenv": scriptJSONEnv,
+			"exits":   scripttest.Exits,
+			"json":    scripttest.JSON,
+			"jsonenv": scripttest.JSONEnv,
 			"sql":     scriptSQL,
 			"same":    scriptSame,
 			"hold":    scriptHold,
@@ -71,101 +65,6 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 	})
-}
-
-func scriptExits(ts *testscript.TestScript, negated bool, args []string) {
-	if negated || len(args) < 2 {
-		ts.Fatalf("usage: exits CODE PROGRAM ARG...")
-	}
-	wantExit(ts, args[0], ts.Exec(args[1], args[2:]...))
-}
-
-func wantExit(ts *testscript.TestScript, want string, err error) {
-	code := 0
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		code = exit.ExitCode()
-	} else {
-		ts.Check(err)
-	}
-	if strconv.Itoa(code) != want {
-		ts.Fatalf("exit code %d, want %s", code, want)
-	}
-}
-
-func scriptJSON(ts *testscript.TestScript, negated bool, args []string) {
-	if len(args) == 0 {
-		ts.Fatalf("usage: json PATH [[~] VALUE]")
-	}
-	got, holds := stdoutField(ts, args[0])
-	switch {
-	case len(args) > 1 && !holds:
-		ts.Fatalf("stdout has no %s", args[0])
-	case len(args) == 2:
-		holds = got == args[1]
-	case len(args) == 3 && args[1] == "~":
-		pattern, err := regexp.Compile(args[2])
-		ts.Check(err)
-		holds = pattern.MatchString(got)
-	case len(args) > 1:
-		ts.Fatalf("usage: json PATH [[~] VALUE]")
-	}
-	if holds == negated {
-		ts.Fatalf("%s is %q", args[0], got)
-	}
-}
-
-func scriptJSONEnv(ts *testscript.TestScript, negated bool, args []string) {
-	if negated || len(args) != 2 {
-		ts.Fatalf("usage: jsonenv NAME PATH")
-	}
-	value, found := stdoutField(ts, args[1])
-	if !found {
-		ts.Fatalf("stdout has no %s", args[1])
-	}
-	ts.Setenv(args[0], value)
-}
-
-func stdoutField(ts *testscript.TestScript, path string) (string, bool) {
-	var document any
-	if err := json.Unmarshal([]byte(ts.ReadFile("stdout")), &document); err != nil {
-		ts.Fatalf("stdout is not one JSON value: %v", err)
-	}
-	value, found := field(document, strings.Split(path, "."))
-	if text, isString := value.(string); isString || !found {
-		return text, found
-	}
-	var compact strings.Builder
-	encoder := json.NewEncoder(&compact)
-	encoder.SetEscapeHTML(false)
-	ts.Check(encoder.Encode(value))
-	return strings.TrimSpace(compact.String()), true
-}
-
-func field(value any, path []string) (any, bool) {
-	if len(path) == 0 {
-		return value, true
-	}
-	step, rest := path[0], path[1:]
-	if object, ok := value.(map[string]any); ok {
-		if member, found := object[step]; found {
-			return field(member, rest)
-		}
-	}
-	array, ok := value.([]any)
-	index, err := strconv.Atoi(step)
-	switch {
-	case ok && step == "#":
-		return len(array), true
-	case ok && step == "*":
-		each := make([]any, len(array))
-		for i, element := range array {
-			each[i], _ = field(element, rest)
-		}
-		return each, true
-	case ok && err == nil && index >= 0 && index < len(array):
-		return field(array[index], rest)
-	}
-	return nil, false
 }
 
 func scriptSQL(ts *testscript.TestScript, negated bool, args []string) {

@@ -18,21 +18,22 @@ var leaves = []string{"internal/text", "internal/parallel", "internal/version", 
 
 // mayImport lists, for each area, the other areas that it may import.
 var mayImport = map[string][]string{
-	"cmd/rocky":          {"internal/cli"},
-	"cmd/rocky-lsp":      {"lsp"},
-	"internal/cli":       {"compiler", "engine", "lsp", "schemacache", "internal/change", "internal/project", "internal/scaffold", "internal/selection", "internal/store", "internal/workspace"},
-	"engine":             {"compiler", "schemacache", "internal/change", "internal/dialect", "internal/project", "internal/selection", "internal/store", "internal/workspace"},
-	"lsp":                {"compiler", "schemacache", "internal/project", "internal/store", "internal/workspace"},
-	"internal/workspace": {"compiler", "schemacache", "internal/project", "internal/selection", "internal/store"},
-	"internal/change":    {"compiler", "internal/project", "internal/workspace"},
-	"internal/selection": {"compiler", "internal/project"},
-	"compiler":           {"internal/dialect", "internal/project"},
-	"schemacache":        {"internal/store"},
-	"internal/dialect":   {"internal/pgtest"}, // its generator does
-	"internal/pgtest":    nil,
-	"internal/project":   nil,
-	"internal/scaffold":  nil,
-	"internal/store":     nil,
+	"cmd/rocky":           {"internal/cli"},
+	"cmd/rocky-lsp":       {"lsp"},
+	"internal/cli":        {"compiler", "engine", "lsp", "schemacache", "internal/change", "internal/project", "internal/scaffold", "internal/selection", "internal/store", "internal/workspace"},
+	"engine":              {"compiler", "schemacache", "internal/change", "internal/dialect", "internal/project", "internal/selection", "internal/store", "internal/workspace"},
+	"lsp":                 {"compiler", "schemacache", "internal/project", "internal/store", "internal/workspace"},
+	"internal/workspace":  {"compiler", "schemacache", "internal/project", "internal/selection", "internal/store"},
+	"internal/change":     {"compiler", "internal/project", "internal/workspace"},
+	"internal/selection":  {"compiler", "internal/project"},
+	"compiler":            {"internal/dialect", "internal/project"},
+	"schemacache":         {"internal/store"},
+	"internal/dialect":    {"internal/pgtest"}, // its generator does
+	"internal/pgtest":     nil,
+	"internal/project":    nil,
+	"internal/scaffold":   nil,
+	"internal/scripttest": nil,
+	"internal/store":      nil,
 }
 
 // area gives the folder whose rules a package of this module falls under.

@@ -15,6 +15,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
@@ -33,9 +34,9 @@ type Server struct {
 	// URL connects as the superuser.
 	URL string
 
-	dir     string
-	process *exec.Cmd
-	exited  chan struct{}
+	dir, port, password string
+	process             *exec.Cmd
+	exited              chan struct{}
 }
 
 // New starts a server that lasts as long as the test. It skips the test if there is none to start.
@@ -72,9 +73,12 @@ func Start(ctx context.Context) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, password := &Server{dir: dir}, rand.Text()
-	if err = s.initialize(programs, password); err == nil {
-		err = s.launch(ctx, programs, password)
+	s := &Server{dir: dir, password: rand.Text()}
+	if s.port, err = freePort(); err == nil {
+		err = s.initialize(programs, s.password)
+	}
+	if err == nil {
+		err = s.Restart(ctx)
 	}
 	if err != nil {
 		s.Stop()
@@ -131,12 +135,29 @@ func (s *Server) initialize(programs, password string) error {
 	return nil
 }
 
-func (s *Server) launch(ctx context.Context, programs, password string) error {
-	port, err := freePort()
-	if err != nil {
-		return err
+// Crash ends the server and its sessions at once, as a power cut would.
+func (s *Server) Crash() {
+	_ = s.process.Process.Signal(syscall.SIGQUIT) // it may have ended already
+	<-s.exited
+}
+
+// UseTLS starts the server again with a certificate and its key, both in PEM.
+func (s *Server) UseTLS(ctx context.Context, certificate, key []byte) error {
+	s.Crash()
+	data := filepath.Join(s.dir, "data")
+	for name, content := range map[string][]byte{"server.crt": certificate, "server.key": key, "postgresql.auto.conf": []byte("ssl = on\n")} {
+		// The server has to own its key.
+		path := filepath.Join(data, name)
+		if err := errors.Join(os.WriteFile(path, content, 0o600), confine(&exec.Cmd{}, path)); err != nil {
+			return err
+		}
 	}
-	postgres, err := s.command(programs, "postgres", "-h", "127.0.0.1", "-p", port, "-k", "",
+	return s.Restart(ctx)
+}
+
+// Restart starts a server that has stopped, on its port and with its data.
+func (s *Server) Restart(ctx context.Context) error {
+	postgres, err := s.command(findPrograms(), "postgres", "-h", "127.0.0.1", "-p", s.port, "-k", "",
 		"-c", "fsync=off", "-c", "jit=off", "-c", "timezone=UTC", "-c", "log_min_messages=fatal")
 	if err != nil {
 		return err
@@ -146,7 +167,7 @@ func (s *Server) launch(ctx context.Context, programs, password string) error {
 	if err := postgres.Start(); err != nil {
 		return err
 	}
-	s.URL = "postgres://postgres:" + password + "@127.0.0.1:" + port + "/postgres?sslmode=disable"
+	s.URL = "postgres://postgres:" + s.password + "@127.0.0.1:" + s.port + "/postgres?sslmode=disable"
 	s.process, s.exited = postgres, make(chan struct{})
 	go func() {
 		_ = postgres.Wait() // the log says more than the exit status

@@ -33,6 +33,9 @@ func (l *loader) loadModel(files modelFiles) *Model {
 		file.noteUnsupported()
 	}
 	l.inherit(m, &own)
+	if l.options.LowerCaseTargets {
+		m.Target.Schema, m.Target.Table = strings.ToLower(m.Target.Schema), strings.ToLower(m.Target.Table)
+	}
 	problems, notes := file.report()
 	m.Problems, m.notes = append(m.Problems, problems...), append(m.notes, notes...)
 	if len(m.Problems) == 0 {

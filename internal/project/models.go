@@ -16,6 +16,8 @@ type ModelOptions struct {
 	Glob string // below Dir; "" takes every model
 	// DefaultCatalog and DefaultSchema complete a target that no file does.
 	DefaultCatalog, DefaultSchema string
+	// LowerCaseTargets is for a warehouse that folds unquoted names and then tells case apart, so that a query can read a target as it is configured.
+	LowerCaseTargets bool
 	// ContractsDir replaces the project's contracts/, and must exist.
 	ContractsDir string
 	Config       *Config // may be nil

@@ -51,6 +51,7 @@ func (w *Workspace) addPart(pipeline *project.Pipeline, dir string) {
 	}
 	if w.Adapter != nil {
 		options.DefaultCatalog, options.DefaultSchema = w.Adapter.Defaults()
+		options.LowerCaseTargets = w.Adapter.Type == "postgres" || w.Adapter.Type == "redshift"
 	}
 	w.parts = append(w.parts, part{pipeline: pipeline, options: options})
 }

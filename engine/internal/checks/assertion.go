@@ -96,7 +96,7 @@ func (c *Checker) brokenBy(t *Table, a project.Assertion) (condition string, err
 	case "regex_match":
 		holds = c.Spell.Matches(column, a.Pattern)
 	case "not_in_future", "older_than_n_days":
-		holds = column + " <= " + warehouse.Instant(c.Now.UTC().AddDate(0, 0, -a.Days), typeOf(t.TargetColumns, a.Column))
+		holds = column + " <= " + c.Spell.Instant(c.Now.UTC().AddDate(0, 0, -a.Days), typeOf(t.TargetColumns, a.Column))
 	default:
 		return "", nil
 	}

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"rockygo/engine/internal/ansi"
 	"rockygo/engine/internal/warehouse"
 )
 
@@ -22,6 +24,12 @@ func (Database) Literal(text string) string { return literal(text) }
 
 // Text implements warehouse.Words.
 func (Database) Text(value string) string { return "CAST(" + value + " AS VARCHAR)" }
+
+// Same implements warehouse.Words.
+func (Database) Same(a, b string) string { return ansi.Words{}.Same(a, b) }
+
+// Instant implements warehouse.Words.
+func (Database) Instant(t time.Time, columnType string) string { return ansi.Instant(t, columnType) }
 
 // Matches implements warehouse.Words.
 func (d Database) Matches(value, pattern string) string {
@@ -56,7 +64,7 @@ func (Database) Widens(from, to string) bool {
 
 // AddColumn implements warehouse.Copier.
 func (d Database) AddColumn(target warehouse.Name, column warehouse.Column) string {
-	return fmt.Sprintf("ALTER TABLE %s ADD COLUMN %s %s", d.target(target), qualified(column.Name), column.Type)
+	return ansi.AddColumn(d, target, column)
 }
 
 // AlterType implements warehouse.Copier.
@@ -78,19 +86,10 @@ func joined(names []string, form, separator string) string {
 	return strings.Join(parts, separator)
 }
 
-// written returns the names of the columns that a copy writes, and the select list that gives them.
-func written(c warehouse.Copy) (names []string, list string) {
-	names, list = slices.Clone(c.Columns), joined(c.Columns, "#", ", ")
-	for _, column := range c.Computed {
-		names, list = append(names, column.Name), fmt.Sprintf("%s, CAST(%s AS %s) AS %s", list, column.SQL, column.Type, qualified(column.Name))
-	}
-	return names, list
-}
-
 // Append implements warehouse.Copier. The watermark is a subquery, so it keeps
 // every digit in any time zone, and one statement reads one state of the source.
 func (d Database) Append(a warehouse.Append) string {
-	names, list := written(a.Copy)
+	names, list := ansi.Written(d, a.Copy)
 	rows, timestamp := d.target(a.Source), qualified(a.Timestamp)
 	switch a.Extent {
 	case warehouse.Timed:
@@ -119,11 +118,11 @@ func lateTies(a warehouse.Append, tied, kept string) string {
 
 // Merge implements warehouse.Copier.
 func (d Database) Merge(c warehouse.Copy, keys []string) []string {
-	names, list := written(c)
+	names, list := ansi.Written(d, c)
 	source := fmt.Sprintf("(SELECT %s FROM %s)", list, d.target(c.Source))
 	return []string{
 		d.RequireUnique(c, keys),
-		failOnRepeats(c.Target.String(), d.target(c.Target), keys, "; delete the extra rows, or copy it once with the strategy full_refresh"),
+		failOnRepeats(c.Target.String(), d.target(c.Target), keys, ansi.RepeatsInTargetHelp),
 		fmt.Sprintf("MERGE INTO %s AS __old\nUSING %s AS __new\nON %s\nWHEN MATCHED THEN UPDATE SET %s\nWHEN NOT MATCHED THEN INSERT (%s) VALUES (%s)",
 			d.target(c.Target), source, sameKeys(keys),
 			joined(names, "# = __new.#", ", "), joined(names, "#", ", "), joined(names, "__new.#", ", ")),
@@ -132,7 +131,7 @@ func (d Database) Merge(c warehouse.Copy, keys []string) []string {
 
 // RequireUnique implements warehouse.Copier.
 func (d Database) RequireUnique(c warehouse.Copy, keys []string) string {
-	_, list := written(c)
+	_, list := ansi.Written(d, c)
 	return failOnRepeats(c.Source.String(), fmt.Sprintf("(SELECT %s FROM %s)", list, d.target(c.Source)), keys, "")
 }
 

@@ -23,6 +23,7 @@ import (
 
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/dialect"
+	"rockygo/internal/project"
 )
 
 // Database is the settings of one DuckDB database.
@@ -31,6 +32,19 @@ type Database struct {
 	Catalog        string        // the name that SQL knows it by
 	StorageVersion string        // of a new file; "" is v1.0.0
 	Timeout        time.Duration // of one write or read; 0 is no limit
+}
+
+// New returns the warehouse of an adapter.
+func New(adapter *project.Adapter) warehouse.Warehouse {
+	database := Database{StorageVersion: adapter.Extra.StorageVersion}
+	database.Catalog, _ = adapter.Defaults()
+	if !adapter.InMemory() {
+		database.Path = adapter.Path
+	}
+	if adapter.TimeoutSecs != nil {
+		database.Timeout = time.Duration(*adapter.TimeoutSecs) * time.Second
+	}
+	return database
 }
 
 // How long Connect waits for another process to let go of the file: enough

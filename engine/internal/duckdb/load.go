@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"rockygo/engine/internal/ansi"
 	"rockygo/engine/internal/warehouse"
 )
 
@@ -20,24 +21,24 @@ func sameKeys(keys []string) string {
 }
 
 // Insert implements warehouse.Loader.
-func (d Database) Insert(target warehouse.Name, query string) []string {
-	return []string{fmt.Sprintf("INSERT INTO %s BY NAME (\n%s\n)", d.target(target), query)}
+func (d Database) Insert(target warehouse.Name, rows warehouse.Rows) []string {
+	return []string{fmt.Sprintf("INSERT INTO %s BY NAME (\n%s\n)", d.target(target), rows.Query)}
 }
 
 // Upsert implements warehouse.Loader.
-func (d Database) Upsert(target warehouse.Name, query string, keys, update []string) []string {
+func (d Database) Upsert(target warehouse.Name, rows warehouse.Rows, keys, update []string) []string {
 	change := "BY NAME"
 	if len(update) > 0 {
 		change = "SET " + joined(update, "# = __new.#", ", ")
 	}
-	return staged(query, failOnRepeats("the query", batch, keys, ""),
+	return staged(rows.Query, failOnRepeats("the query", batch, keys, ""),
 		fmt.Sprintf("MERGE INTO %s AS __old\nUSING %s AS __new\nON %s\nWHEN MATCHED THEN UPDATE %s\nWHEN NOT MATCHED THEN INSERT BY NAME",
 			d.target(target), batch, sameKeys(keys), change))
 }
 
 // Overwrite implements warehouse.Loader.
-func (d Database) Overwrite(target warehouse.Name, query string, keys []string) []string {
-	return staged(query,
+func (d Database) Overwrite(target warehouse.Name, rows warehouse.Rows, keys []string) []string {
+	return staged(rows.Query,
 		fmt.Sprintf("DELETE FROM %s AS __old WHERE EXISTS (SELECT 1 FROM %s AS __new WHERE %s)", d.target(target), batch, sameKeys(keys)),
 		fmt.Sprintf("INSERT INTO %s BY NAME SELECT * FROM %s", d.target(target), batch))
 }
@@ -46,15 +47,15 @@ func (d Database) Overwrite(target warehouse.Name, query string, keys []string) 
 const inUTC = "SET SESSION TimeZone = 'UTC'"
 
 // ReplaceWhere implements warehouse.Loader.
-func (d Database) ReplaceWhere(target warehouse.Name, query, test, complaint string) []string {
-	return append([]string{inUTC}, staged(query,
+func (d Database) ReplaceWhere(target warehouse.Name, rows warehouse.Rows, test, complaint string) []string {
+	return append([]string{inUTC}, staged(rows.Query,
 		fmt.Sprintf("SELECT error(%s) FROM %s WHERE (%s) IS NOT TRUE LIMIT 1", literal(complaint), batch, test),
 		fmt.Sprintf("DELETE FROM %s WHERE %s", d.target(target), test),
 		fmt.Sprintf("INSERT INTO %s BY NAME SELECT * FROM %s", d.target(target), batch))...)
 }
 
 // Staged implements warehouse.Loader.
-func (Database) Staged(query string, keys []string, use func(rows string) []string) []string {
+func (Database) Staged(_ warehouse.Name, query string, keys []string, use func(rows string) []string) []string {
 	if len(keys) == 0 {
 		return staged(query, use(batch)...)
 	}
@@ -63,7 +64,7 @@ func (Database) Staged(query string, keys []string, use func(rows string) []stri
 
 // CreateEmpty implements warehouse.Loader.
 func (d Database) CreateEmpty(target warehouse.Name, query string) string {
-	return fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s AS\nSELECT * FROM (\n%s\n) AS __rocky_empty LIMIT 0", d.target(target), query)
+	return ansi.CreateEmpty(d, target, query)
 }
 
 // RequireKey implements warehouse.Loader.

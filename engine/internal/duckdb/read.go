@@ -13,13 +13,18 @@ import (
 	"rockygo/engine/internal/warehouse"
 )
 
+var (
+	nestedType = regexp.MustCompile(`^(STRUCT|MAP|UNION|TUPLE|VARIANT)\b|\]$`)
+	bareType   = regexp.MustCompile(`^(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|BIGNUM|FLOAT|DOUBLE|BOOLEAN)$`)
+)
+
 // Sample has DuckDB print each value, because the driver cannot read every
 // type, and changes some that it can. The query always starts on the first
 // line, so DuckDB's line numbers are the query's.
 func (c *conn) Sample(ctx context.Context, query string, limit int) (_ *warehouse.Sample, err error) {
 	ctx, cancel := c.limited(ctx)
 	defer cancel()
-	sample := &warehouse.Sample{SQL: fmt.Sprintf("SELECT * FROM (%s\n) AS preview LIMIT %d", query, limit)}
+	sample := &warehouse.Sample{SQL: warehouse.Limit(query, limit)}
 	var column warehouse.Column
 	err = c.eachRow(ctx, "SELECT column_name, column_type FROM (DESCRIBE "+sample.SQL+")", nil, []any{&column.Name, &column.Type}, func() {
 		sample.Columns = append(sample.Columns, column)
@@ -33,14 +38,14 @@ func (c *conn) Sample(ctx context.Context, query string, limit int) (_ *warehous
 	texts, documents := make([]*string, len(sample.Columns)), make([]*string, len(sample.Columns))
 	for i, column := range sample.Columns {
 		items, fields = append(items, fmt.Sprintf("#%d::VARCHAR", i+1)), append(fields, &texts[i])
-		if isNested(column.Type) {
+		if nestedType.MatchString(column.Type) {
 			items, fields = append(items, fmt.Sprintf("to_json(#%d)::VARCHAR", i+1)), append(fields, &documents[i])
 		}
 	}
 	err = c.eachRow(ctx, "SELECT "+strings.Join(items, ", ")+" FROM ("+sample.SQL+")", nil, fields, func() {
 		row := make([]warehouse.Cell, len(texts))
 		for i, column := range sample.Columns {
-			row[i] = warehouse.Cell{Text: texts[i], JSON: cellJSON(column.Type, texts[i], documents[i])}
+			row[i] = warehouse.NewCell(texts[i], bareType.MatchString(column.Type), documents[i])
 		}
 		sample.Rows = append(sample.Rows, row)
 	})
@@ -77,10 +82,7 @@ func (c *conn) Profile(ctx context.Context, name warehouse.Name, columns []wareh
 
 // limited applies the adapter's time limit, if it has one.
 func (c *conn) limited(ctx context.Context) (context.Context, context.CancelFunc) {
-	if c.Timeout == 0 {
-		return ctx, func() {}
-	}
-	return context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("stopped after %s, the adapter's timeout_secs", c.Timeout))
+	return warehouse.Limited(ctx, c.Timeout)
 }
 
 var missingTable = regexp.MustCompile(`^\w+ Error: (Table with name|Schema with name|Catalog) .* does not exist`)

@@ -6,9 +6,21 @@ import (
 
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/dialect"
+	"rockygo/internal/project"
 )
 
 var keywords = map[warehouse.Kind]string{warehouse.Table: "TABLE", warehouse.View: "VIEW"}
+
+// CheckStrategy implements warehouse.Limits.
+func (Database) CheckStrategy(strategy string) error {
+	if strategy == project.MaterializedView || strategy == project.DynamicTable {
+		return warehouse.Lacks("DuckDB", strategy, "which has no "+strings.ReplaceAll(strategy, "_", " ")+"s; use view or full_refresh")
+	}
+	return nil
+}
+
+// CheckName implements warehouse.Limits. Its catalog is judged once connected, since a script may attach more.
+func (Database) CheckName(warehouse.Name) error { return nil }
 
 // CreateSchema implements warehouse.Speller.
 func (Database) CreateSchema(schema warehouse.Schema) string {

@@ -99,6 +99,8 @@ func (l *load) fit(ctx context.Context, s *source) (_ warehouse.Source, err erro
 	if s.text != nil {
 		l.warnOfLosses(s, types)
 		fitted.Rows, err = s.text.Rows(ctx, types)
+	} else if s.converted != nil {
+		fitted.Rows, err = s.converted, s.requireRoom(fitted.Columns, types)
 	}
 	return fitted, err
 }
@@ -114,7 +116,7 @@ func (l *load) warnOfLosses(s *source, types []tabular.Type) {
 
 func (l *load) askedType(column string) string {
 	for name, written := range l.Types {
-		if l.conn.Fold(name) == l.conn.Fold(column) {
+		if strings.EqualFold(name, column) {
 			return written
 		}
 	}

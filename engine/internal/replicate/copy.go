@@ -1,12 +1,15 @@
 package replicate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"strings"
 
+	"rockygo/engine/internal/tabular"
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/project"
 	"rockygo/internal/text"
@@ -55,21 +58,23 @@ type Work struct {
 
 // Plan works out a copy. It reads nothing.
 func (c *Copier) Plan(t *Table, found Found) (*Work, error) {
-	if err := t.admit(found); err != nil {
+	if err := cmp.Or(t.admit(found), c.Spell.CheckStrategy(t.Strategy)); err != nil {
 		return nil, err
 	}
 	w := &Work{copy: warehouse.Copy{Source: t.Source, Target: t.Target, Computed: t.Computed}}
 	for _, column := range found.Source.Columns {
 		w.copy.Columns = append(w.copy.Columns, column.Name)
 	}
+	shows := t.Strategy == project.View || t.Strategy == project.MaterializedView
 	switch existing := found.Target.Kind; {
-	case t.Strategy == project.MaterializedView:
-		return nil, errors.New("this warehouse has no materialized views; use the strategy view or full_refresh")
-	case t.Strategy == project.View && existing == warehouse.Table:
+	case shows && existing == warehouse.Table:
 		return nil, fmt.Errorf("%s is a table, whose rows a view would discard; drop it first", t.Target)
-	case t.Strategy == project.View:
-		w.Statements = c.Spell.Replace(warehouse.View, t.Target, c.Query(t))
-	case existing == warehouse.View:
+	case shows:
+		if existing != "" && existing != warehouse.Kind(t.Strategy) {
+			w.Statements = []string{c.Spell.Drop(existing, t.Target)}
+		}
+		w.Statements = append(w.Statements, c.Spell.Replace(warehouse.Kind(t.Strategy), t.Target, c.Query(t))...)
+	case existing == warehouse.View, existing == warehouse.MaterializedView:
 		w.Statements = append([]string{c.Spell.Drop(existing, t.Target)}, c.create(t, w, t.Target)...)
 	case existing == "":
 		w.Statements = c.create(t, w, t.Target)
@@ -155,7 +160,13 @@ func (c *Copier) create(t *Table, w *Work, name warehouse.Name) (statements []st
 func (c *Copier) update(t *Table, w *Work, found Found) {
 	d := compare(c.Spell, t, found.Source.Columns, found.Target.Columns)
 	d.conflicts = append(d.conflicts, t.unmatchable(found.Target.Columns, d.widened)...)
-	w.Compared, w.Drift, w.unlike = true, d.inPlace(c.Spell, t.Target), columnNames(slices.Concat(d.added, d.widened))
+	w.Compared, w.Drift, w.unlike = true, d.inPlace(c.Spell, t.Target), columnNames(d.added)
+	for _, now := range d.widened {
+		// A whole number or a decimal is the same number in a wider type.
+		if kind := tabular.TypeNamed(now.Type).Kind; kind != tabular.Integer && kind != tabular.Decimal {
+			w.unlike = append(w.unlike, now.Name)
+		}
+	}
 	if w.Drifted = append([]string{}, d.names...); d.conflicts != nil {
 		w.Drift = []Drift{{Action: Recreate, Reason: strings.Join(d.conflicts, "; ")}}
 	}
@@ -199,12 +210,19 @@ func (t *Table) unmatchable(target, widened []warehouse.Column) (reasons []strin
 // rebuild builds the target aside and swaps it in. The old table stays, since
 // it may hold rows that the source has purged.
 func (c *Copier) rebuild(t *Table, w *Work) {
-	drift, fresh := &w.Drift[0], t.Target
-	drift.KeptAs = t.Target
-	drift.KeptAs.Table += "__rocky_before_" + c.Stamp
-	fresh.Table += "__rocky_new_" + c.Stamp
+	drift, fresh := &w.Drift[0], c.beside(t.Target, "__rocky_new_")
+	drift.KeptAs = c.beside(t.Target, "__rocky_before_")
 	drift.Reason += "; the old rows are kept in " + drift.KeptAs.String()
 	w.Statements = append(c.create(t, w, fresh), c.Spell.Rename(t.Target, drift.KeptAs.Table), c.Spell.Rename(fresh, t.Target.Table))
+}
+
+// beside names a table after another and this run. Where that is too long, a hash stands for most of the other's name.
+func (c *Copier) beside(name warehouse.Name, role string) warehouse.Name {
+	table := name.Table
+	if name.Table += role + c.Stamp; c.Spell.CheckName(name) != nil {
+		name.Table = fmt.Sprintf("%s_%08x%s%s", strings.ToValidUTF8(table[:min(len(table), 16)], ""), crc32.ChecksumIEEE([]byte(table)), role, c.Stamp)
+	}
+	return name
 }
 
 // Copied is what a copy did.

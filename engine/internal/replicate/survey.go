@@ -193,8 +193,11 @@ func (t *Table) identifies(found Found, column warehouse.Column) bool {
 	if t.hasKeys(found) {
 		return hasName(t.Keys, column.Name)
 	}
-	return !isInexact(column)
+	return !isInexact(column) && !slices.Contains(incomparable, strings.TrimSuffix(column.Type, "[]"))
 }
+
+// incomparable lists the types that have no equality, as Postgres spells them.
+var incomparable = []string{"json", "xml", "point", "line", "lseg", "box", "path", "polygon", "circle"}
 
 func isInexact(column warehouse.Column) bool {
 	return slices.Contains([]string{"FLOAT", "DOUBLE", "REAL", "DOUBLE PRECISION"}, strings.ToUpper(column.Type))

@@ -42,7 +42,7 @@ func (c *Copier) NewerQuery(t *Table, source []warehouse.Column, watermark strin
 	}
 	bound := c.Spell.Literal(watermark)
 	if instant, err := time.Parse(time.RFC3339Nano, watermark); err == nil {
-		bound = warehouse.Instant(instant, t.TimestampType(source))
+		bound = c.Spell.Instant(instant, t.TimestampType(source))
 	}
 	return c.Query(t) + " WHERE " + c.Spell.Identifier(t.Timestamp) + " > " + bound
 }

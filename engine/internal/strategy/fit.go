@@ -10,17 +10,28 @@ import (
 	"rockygo/internal/project"
 )
 
-// fit returns what makes the target's columns hold a query's without loss, or says why they cannot.
-func (l load) fit(ctx context.Context, spell warehouse.Speller, work Work, query string) ([]string, error) {
+// fit returns what makes the target's columns hold a query's without loss, or says why they cannot. It also names the query's.
+func (l load) fit(ctx context.Context, spell warehouse.Speller, work Work, query string) (statements, names []string, _ error) {
+	if work.Conn == nil {
+		return nil, l.first.inferred(work), nil
+	}
 	columns, err := columnsOf(ctx, work, query)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	held, err := targetColumns(ctx, work)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return l.reconcile(spell, work, columns, held)
+	statements, err = l.reconcile(spell, work, columns, held)
+	return statements, namesOf(columns), err
+}
+
+func namesOf(columns []warehouse.Column) (names []string) {
+	for _, column := range columns {
+		names = append(names, column.Name)
+	}
+	return names
 }
 
 func columnsOf(ctx context.Context, work Work, query string) ([]warehouse.Column, error) {

@@ -42,18 +42,15 @@ func (h history) Statements(ctx context.Context, spell warehouse.Speller, work W
 		query = fmt.Sprintf("SELECT * FROM (\n%s\n) AS __rocky_keys WHERE %s", query, v.each(h.UniqueKey, "# IS NOT NULL", " AND "))
 	}
 	statements := slices.Concat([]string{spell.CreateEmpty(work.Target, v.shape(query))}, alterations,
-		spell.Staged(query, h.UniqueKey, func(rows string) []string { return []string{v.merge(rows)} }))
+		spell.Staged(work.Target, query, h.UniqueKey, func(rows string) []string { return []string{v.merge(rows)} }))
 	return h.first.inPlaceOf(spell, work, statements...)
 }
 
 // survey finds which columns are captured, and returns what makes the target hold them.
 func (v *versions) survey(ctx context.Context, query string) ([]string, error) {
 	if v.work.Conn == nil {
-		if v.columns = slices.Clone(v.work.Inferred); v.columns == nil {
+		if v.columns = v.first.inferred(v.work); v.columns == nil {
 			return nil, ErrNeedsWarehouse
-		}
-		for _, key := range v.first.surrogates {
-			v.columns = append(v.columns, key.Name)
 		}
 		return nil, nil
 	}
@@ -75,9 +72,7 @@ func (v *versions) survey(ctx context.Context, query string) ([]string, error) {
 			return nil, err
 		}
 	}
-	for _, column := range columns {
-		v.columns = append(v.columns, column.Name)
-	}
+	v.columns = namesOf(columns)
 	for _, name := range slices.Concat(v.UniqueKey, v.compared()) {
 		if find(columns, name) == nil {
 			return nil, fmt.Errorf("the snapshot goes by the column %s, which is not one that it captures: %s", name, strings.Join(v.columns, ", "))

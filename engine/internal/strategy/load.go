@@ -27,19 +27,25 @@ func (l load) Statements(ctx context.Context, spell warehouse.Speller, work Work
 		}
 		return statements, err
 	}
-	if work.Conn != nil {
-		if statements, err = l.fit(ctx, spell, work, l.first.keyed(spell, everything)); err != nil {
-			return nil, err
-		}
+	rows := warehouse.Rows{Query: l.rows(spell, work)}
+	if statements, rows.Columns, err = l.fit(ctx, spell, work, l.first.keyed(spell, everything)); err != nil {
+		return nil, err
 	}
-	switch rows := l.rows(spell, work); {
+	loading := l.loading(spell, work.Target, rows)
+	if loading == nil {
+		return nil, ErrNeedsWarehouse
+	}
+	return append(statements, loading...), nil
+}
+
+func (l load) loading(spell warehouse.Speller, target warehouse.Name, rows warehouse.Rows) []string {
+	switch {
 	case l.method == project.DeleteInsert:
-		return append(statements, spell.Overwrite(work.Target, rows, l.PartitionBy)...), nil
+		return spell.Overwrite(target, rows, l.PartitionBy)
 	case len(l.UniqueKey) > 0:
-		return append(statements, spell.Upsert(work.Target, rows, l.UniqueKey, l.UpdateColumns)...), nil
-	default:
-		return append(statements, spell.Insert(work.Target, rows)...), nil
+		return spell.Upsert(target, rows, l.UniqueKey, l.UpdateColumns)
 	}
+	return spell.Insert(target, rows)
 }
 
 // startsAfresh leaves merge and delete_insert out of a full refresh: their queries often give only recent rows.

@@ -18,24 +18,36 @@ func (p Partitioned) Scheme() partition.Scheme {
 	return partition.Scheme{Grain: partition.Grain(keys.Granularity), First: keys.FirstPartition, Lookback: keys.LookbackPartitions, BatchSize: keys.BatchSize}
 }
 
-// Prepare returns what makes the target exist, with columns that hold the query's.
-func (p Partitioned) Prepare(ctx context.Context, spell warehouse.Speller, work Work) ([]string, error) {
+// Prepare returns what makes the target exist, with columns that hold the query's. It notes those in work.Inferred.
+func (p Partitioned) Prepare(ctx context.Context, spell warehouse.Speller, work *Work) (statements []string, err error) {
+	query := p.rows(spell, *work)
 	if work.Existing == warehouse.Table {
-		return p.load.fit(ctx, spell, work, p.rows(spell, work))
+		statements, work.Inferred, err = p.load.fit(ctx, spell, *work, query)
+		return statements, err
 	}
-	return p.load.first.inPlaceOf(spell, work, spell.CreateEmpty(work.Target, p.rows(spell, work)))
+	if work.Inferred = p.load.first.inferred(*work); work.Conn != nil {
+		columns, err := columnsOf(ctx, *work, query)
+		if work.Inferred = namesOf(columns); err != nil {
+			return nil, err
+		}
+	}
+	return p.load.first.inPlaceOf(spell, *work, spell.CreateEmpty(work.Target, query))
 }
 
 // Statements replaces one window. A row outside it is refused, since no later run of the window would delete it.
 func (p Partitioned) Statements(ctx context.Context, spell warehouse.Speller, work Work) (statements []string, err error) {
 	if work.Conn == nil {
-		statements, err = p.Prepare(ctx, spell, work)
+		statements, err = p.Prepare(ctx, spell, &work)
 	}
 	column := cmp.Or(p.load.TimeColumn, p.load.TimestampColumn)
 	start, end := partition.Literal(work.Window.Start), partition.Literal(work.Window.End)
-	within := fmt.Sprintf("%s >= %s AND %[1]s < %[3]s", spell.Identifier(column), spell.Literal(start), spell.Literal(end))
+	within := fmt.Sprintf("%s >= %s AND %[1]s < %[3]s", spell.Identifier(column), spell.Instant(work.Window.Start, ""), spell.Instant(work.Window.End, ""))
 	complaint := fmt.Sprintf("the query gives a row whose %s is NULL, or is not from %s up to %s; filter with %[1]s >= @start_date and %[1]s < @end_date", column, start, end)
-	return append(statements, spell.ReplaceWhere(work.Target, p.rows(spell, work), within, complaint)...), err
+	replacing := spell.ReplaceWhere(work.Target, warehouse.Rows{Query: p.rows(spell, work), Columns: work.Inferred}, within, complaint)
+	if replacing == nil {
+		return nil, ErrNeedsWarehouse
+	}
+	return append(statements, replacing...), err
 }
 
 func (p Partitioned) rows(spell warehouse.Speller, work Work) string {

@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -48,7 +49,7 @@ type Strategy interface {
 }
 
 var kindMadeBy = map[string]warehouse.Kind{
-	project.FullRefresh: warehouse.Table, project.View: warehouse.View,
+	project.FullRefresh: warehouse.Table, project.View: warehouse.View, project.MaterializedView: warehouse.MaterializedView,
 	project.Incremental: warehouse.Table, project.Merge: warehouse.Table, project.DeleteInsert: warehouse.Table,
 	project.TimeInterval: warehouse.Table, project.Microbatch: warehouse.Table, project.Snapshot: warehouse.Table,
 }
@@ -121,6 +122,15 @@ func (r replace) Note() string {
 		return ""
 	}
 	return fmt.Sprintf("if the target is a %s, a run drops it first, in the same transaction", r.mayDrop)
+}
+
+// inferred names the columns of the keyed query with no connection, or is nil.
+func (r replace) inferred(work Work) []string {
+	names := slices.Clone(work.Inferred)
+	for i := 0; i < len(r.surrogates) && names != nil; i++ {
+		names = append(names, r.surrogates[i].Name)
+	}
+	return names
 }
 
 // nullInKey is dbt's stand-in for NULL, so that a project keeps its keys when it moves.

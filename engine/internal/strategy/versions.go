@@ -64,11 +64,10 @@ func (v *versions) isCurrent(row string) string {
 }
 
 func (v *versions) sameKey(a, b string) string {
-	test := " = "
-	if v.runID != "" {
-		test = " IS NOT DISTINCT FROM "
+	if v.runID == "" {
+		return v.each(v.UniqueKey, a+".# = "+b+".#", " AND ")
 	}
-	return v.each(v.UniqueKey, a+".#"+test+b+".#", " AND ")
+	return v.each(v.UniqueKey, v.spell.Same(a+".#", b+".#"), " AND ")
 }
 
 // compared lists the columns that tell a change.
@@ -122,7 +121,7 @@ func (v *versions) timed(rows string) string {
 	last := fmt.Sprintf("SELECT %s, MAX(CASE WHEN %s THEN %s ELSE %s END) AS __rocky_last FROM %s AS __old GROUP BY %[1]s",
 		v.each(v.UniqueKey, "__old.#", ", "), v.isCurrent("__old"), v.of("__old", v.meta.ValidFrom), v.of("__old", v.meta.ValidTo), v.spell.Relation(v.work.Target))
 	at := fmt.Sprintf("CASE WHEN __rocky_said > __rocky_last OR __rocky_said IS NOT NULL AND __rocky_last IS NULL THEN __rocky_said "+
-		"WHEN __rocky_last > %s THEN __rocky_last ELSE %[1]s END", warehouse.Instant(v.work.Now, v.clock))
+		"WHEN __rocky_last > %s THEN __rocky_last ELSE %[1]s END", v.spell.Instant(v.work.Now, v.clock))
 	return fmt.Sprintf("SELECT __event.*, %s AS __rocky_at FROM (\n%s\n) AS __event\nLEFT JOIN (%s) AS __past ON %s", v.asTime(at), v.events(rows), last, v.sameKey("__past", "__event"))
 }
 

@@ -15,21 +15,16 @@ type Words interface {
 	Literal(text string) string
 	// Text casts a value to the warehouse's string type.
 	Text(value string) string
+	// Same tests that two values of one type are equal or both NULL, in a way that a join can use.
+	Same(a, b string) string
+	// Instant spells a time for comparing with a column of some type. One with no zone is taken to hold UTC.
+	Instant(t time.Time, columnType string) string
 	// Matches tests whether a regular expression is found in a value.
 	Matches(value, pattern string) string
 	// Checksum is an aggregate of some values, joined by commas, that does not depend on the order of the rows.
 	Checksum(values string) string
 	// Sampled reads about that share of a relation's rows.
 	Sampled(name Name, percent int) string
-}
-
-// Instant spells a time for comparing with a column of some type. One with no zone is taken to hold UTC.
-func Instant(t time.Time, columnType string) string {
-	clock := t.UTC().Format("2006-01-02 15:04:05.999999999")
-	if HasZone(columnType) {
-		return "TIMESTAMP WITH TIME ZONE '" + clock + "+00'"
-	}
-	return "TIMESTAMP '" + clock + "'"
 }
 
 // HasZone reports whether a type is a time that knows its zone.

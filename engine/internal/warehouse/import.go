@@ -20,6 +20,12 @@ type Importer interface {
 	Import(ctx context.Context, load Import) (rows []int64, err error)
 }
 
+// Namer is an Importer whose queries fold a name that is not quoted, and then tell case apart.
+type Namer interface {
+	// NameFor gives the name that a file's column is to have.
+	NameFor(header string) string
+}
+
 // ParquetImporter is an Importer whose sources may be Parquet files.
 type ParquetImporter interface {
 	// ParquetColumns describes a file. A column is Nullable only if it holds a NULL.

@@ -1,21 +1,29 @@
 package warehouse
 
+// Rows is a query that is to be loaded.
+type Rows struct {
+	Query string
+	// Columns names its columns. They are nil only where statements are spelled with no
+	// connection, and a method that cannot do without them then returns no statement.
+	Columns []string
+}
+
 // Loader spells the statements that bring a query's rows into a table that
 // exists. The query is evaluated once, and columns are matched by name.
 type Loader interface {
 	// Insert adds the rows.
-	Insert(target Name, query string) []string
+	Insert(target Name, rows Rows) []string
 	// Upsert updates the rows whose keys match, NULL matching NULL, and inserts the rest. It
 	// sets the given columns, or with none all. The statements fail if the query repeats a key.
-	Upsert(target Name, query string, keys, update []string) []string
+	Upsert(target Name, rows Rows, keys, update []string) []string
 	// Overwrite deletes the rows whose keys the query has, NULL matching NULL, and inserts its rows.
-	Overwrite(target Name, query string, keys []string) []string
+	Overwrite(target Name, rows Rows, keys []string) []string
 	// ReplaceWhere deletes the rows that pass a test and inserts the query's, with UTC as the session's
 	// time zone. The statements fail, with a complaint, if a row of the query does not pass it.
-	ReplaceWhere(target Name, query, test, complaint string) []string
+	ReplaceWhere(target Name, rows Rows, test, complaint string) []string
 	// Staged evaluates a query once, for some statements that read its rows by the name that they are given.
 	// With keys, the statements fail if the query repeats one.
-	Staged(query string, keys []string, use func(rows string) []string) []string
+	Staged(target Name, query string, keys []string, use func(rows string) []string) []string
 	// CreateEmpty makes a table with the query's columns and no rows, unless one exists.
 	CreateEmpty(target Name, query string) string
 	// RequireKey is a statement that fails if a table repeats a key.

@@ -23,8 +23,9 @@ type Kind string
 
 // The kinds that a warehouse can be asked to make.
 const (
-	Table Kind = "table"
-	View  Kind = "view"
+	Table            Kind = "table"
+	View             Kind = "view"
+	MaterializedView Kind = "materialized_view"
 )
 
 // Relation is a table or view that exists.

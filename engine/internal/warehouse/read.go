@@ -3,19 +3,29 @@ package warehouse
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 )
 
-// Reader is a Conn that can show data.
-type Reader interface {
+// Sampler is a Conn that can show a query's rows, as every Conn is.
+type Sampler interface {
 	// Sample runs a query and returns its first rows. An error that names a
 	// line names one of query.
 	Sample(ctx context.Context, query string, limit int) (*Sample, error)
+}
+
+// Limit keeps a query to its first rows, and its lines to their numbers.
+func Limit(query string, rows int) string {
+	return fmt.Sprintf("SELECT * FROM (%s\n) AS preview LIMIT %d", query, rows)
+}
+
+// Profiler is a Conn that can measure a table.
+type Profiler interface {
 	// Profile measures some columns of a relation, and lists the values of any
 	// that has at most few.
 	Profile(ctx context.Context, name Name, columns []Column, few int) ([]ColumnProfile, error)
 }
 
-// Thinner is a Reader that can pick rows at random.
+// Thinner is a Conn that can pick rows at random.
 type Thinner interface {
 	// Thin returns a query that keeps each row of another with some chance, and whose lines have the same numbers.
 	Thin(query string, percent float64) string

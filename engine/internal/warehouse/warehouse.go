@@ -24,6 +24,7 @@ type Speller interface {
 	Words
 	Copier
 	Loader
+	Limits
 	// CreateSchema creates the schema unless it exists.
 	CreateSchema(schema Schema) string
 	// Replace makes target hold or show the result of query, in place of any
@@ -46,6 +47,7 @@ const (
 // two writes at once touch the same object. Cancelling a call's context stops
 // its statement.
 type Conn interface {
+	Sampler
 	// Schemas lists a catalog, sorted. It fails with ErrNotFound if there is
 	// no such catalog.
 	Schemas(ctx context.Context, catalog string) ([]string, error)
@@ -56,7 +58,8 @@ type Conn interface {
 	Describe(ctx context.Context, names []Name) ([]Description, error)
 	// Columns describes a query without running it. One that is always NULL may have no Type.
 	Columns(ctx context.Context, query string) ([]Column, error)
-	// Write runs the statements so that all take effect or none does. It
+	// Write runs the statements of a Speller so that all take effect or none does. Where a warehouse has no
+	// transactions, readers see the old rows or the new, and a write that is cut short can be made again. It
 	// returns how many rows were written by the last one that writes any, or nil.
 	Write(ctx context.Context, statements ...string) (rows *int64, err error)
 	// Query returns the few rows of a query. A number is an int64 or a float64, and a date or timestamp a time.Time.

@@ -1,4 +1,4 @@
-package duckdb
+package warehouse
 
 import (
 	"encoding/json"
@@ -7,17 +7,16 @@ import (
 	"strings"
 )
 
-var (
-	nestedType  = regexp.MustCompile(`^(STRUCT|MAP|UNION|TUPLE|VARIANT)\b|\]$`)
-	numericType = regexp.MustCompile(`^(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|BIGNUM|FLOAT|DOUBLE)$`)
-	// jsonToken matches each string, and each number of DuckDB's JSON, which has three that JSON lacks.
-	jsonToken = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?(?:[0-9][0-9.eE+-]*|NaN|Infinity)`)
-)
+// jsonToken matches each string, and each number of a warehouse's JSON, which may have three that JSON lacks.
+var jsonToken = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?(?:[0-9][0-9.eE+-]*|NaN|Infinity)`)
 
-func isNested(typ string) bool { return nestedType.MatchString(typ) }
+// NewCell makes a value from the warehouse's text for it, which is nil for NULL. bare is true for
+// a boolean, an integer or a float, and document is the JSON of a nested value.
+func NewCell(text *string, bare bool, document *string) Cell {
+	return Cell{Text: text, JSON: cellJSON(text, bare, document)}
+}
 
-// cellJSON spells a value, given DuckDB's text for it and, if it is nested, its JSON.
-func cellJSON(typ string, text, document *string) json.RawMessage {
+func cellJSON(text *string, bare bool, document *string) json.RawMessage {
 	switch {
 	case text == nil:
 		return json.RawMessage("null")
@@ -31,7 +30,7 @@ func cellJSON(typ string, text, document *string) json.RawMessage {
 		if json.Valid(exact) {
 			return exact
 		}
-	case typ == "BOOLEAN", numericType.MatchString(typ) && survivesAsNumber(*text):
+	case bare && (*text == "true" || *text == "false" || survivesAsNumber(*text)):
 		return json.RawMessage(*text)
 	}
 	var quoted strings.Builder

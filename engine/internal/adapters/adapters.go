@@ -1,0 +1,32 @@
+// Package adapters is the one place that knows the types of warehouse.
+package adapters
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"rockygo/engine/internal/duckdb"
+	"rockygo/engine/internal/postgres"
+	"rockygo/engine/internal/warehouse"
+	"rockygo/internal/project"
+)
+
+// Types holds each type of adapter that can be run on. Making a warehouse connects to nothing, and needs no credentials.
+var Types = map[string]func(*project.Adapter) warehouse.Warehouse{
+	"duckdb":   duckdb.New,
+	"postgres": postgres.New,
+}
+
+// Of returns an adapter's warehouse. With no adapter, statements are spelled for DuckDB.
+func Of(adapter *project.Adapter) (warehouse.Warehouse, error) {
+	if adapter == nil {
+		return duckdb.Database{}, nil
+	}
+	if open := Types[adapter.Type]; open != nil {
+		return open(adapter), nil
+	}
+	return nil, fmt.Errorf("adapter %s is of type %s, which is not supported by this release: it runs on %s",
+		adapter.Name, adapter.Type, strings.Join(slices.Sorted(maps.Keys(Types)), ", "))
+}

@@ -1,0 +1,177 @@
+package postgres
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"rockygo/engine/internal/ansi"
+	"rockygo/engine/internal/tabular"
+	"rockygo/engine/internal/warehouse"
+	"rockygo/internal/boundary"
+	"rockygo/internal/dialect"
+)
+
+var importedTypes = map[tabular.Kind]string{
+	tabular.Unknown: "text", tabular.Text: "text", tabular.Boolean: "boolean", tabular.Integer: "bigint", tabular.Float: "double precision",
+	tabular.Date: "date", tabular.Timestamp: "timestamp without time zone", tabular.Instant: "timestamp with time zone", tabular.JSON: "jsonb",
+}
+
+func (*conn) TypeFor(t tabular.Type) string {
+	if t.Kind == tabular.Decimal {
+		return fmt.Sprintf("numeric(38,%d)", t.Scale)
+	}
+	return importedTypes[t.Kind]
+}
+
+// NameFor implements warehouse.Namer.
+func (*conn) NameFor(header string) string {
+	if dialect.IsPlain(header) {
+		return dialect.Fold(header)
+	}
+	return header
+}
+
+func (c *conn) Import(ctx context.Context, load warehouse.Import) (rows []int64, err error) {
+	rows = make([]int64, len(load.Sources))
+	err = c.inTransaction(ctx, func(w *write) error {
+		if err := w.hooks(ctx, "pre_hook", load.Before); err != nil {
+			return err
+		}
+		if err := w.prepare(ctx, load); err != nil {
+			return fmt.Errorf("preparing %s failed: %w", load.Target, err)
+		}
+		for i, source := range load.Sources {
+			if rows[i], err = w.copyIn(ctx, load.Target, source); err != nil {
+				return &warehouse.SourceError{Index: i, Cause: err}
+			}
+			boundary.Pass("file inserted")
+		}
+		// A hook may rely on the table's views, and may make an index that the table had.
+		if err := w.putBack(ctx); err != nil {
+			return err
+		}
+		w.displaced = nil
+		return w.hooks(ctx, "post_hook", load.After)
+	})
+	return rows, err
+}
+
+func (w *write) hooks(ctx context.Context, what string, statements []string) error {
+	for _, statement := range statements {
+		if _, err := w.exec(ctx, statement); err != nil {
+			return fmt.Errorf("%s failed: %w", what, err)
+		}
+	}
+	return nil
+}
+
+func (w *write) prepare(ctx context.Context, load warehouse.Import) error {
+	statements, target := []string{inUTC}, w.Relation(load.Target)
+	if load.Create != nil {
+		columns := make([]string, len(load.Create))
+		for i, column := range load.Create {
+			columns[i] = w.Identifier(column.Name) + " " + column.Type
+		}
+		// Postgres asks for the right to create a schema even where that exists.
+		var exists bool
+		if err := w.tx.QueryRow(ctx, "SELECT to_regnamespace($1) IS NOT NULL", w.Identifier(load.Target.Schema)).Scan(&exists); err != nil {
+			return w.explain(ctx, err, "")
+		} else if !exists {
+			statements = append(statements, w.CreateSchema(load.Target.Parent()))
+		}
+		statements = append(statements, "DROP TABLE IF EXISTS "+target, fmt.Sprintf("CREATE TABLE %s (%s)", target, strings.Join(columns, ", ")))
+	} else if load.Empty {
+		statements = append(statements, "DELETE FROM "+target)
+	}
+	for _, statement := range statements {
+		if _, err := w.run(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// copyIn streams a file's rows through COPY.
+func (w *write) copyIn(ctx context.Context, target warehouse.Name, source warehouse.Source) (int64, error) {
+	ctx, cancel := warehouse.Limited(ctx, w.timeout)
+	defer cancel()
+	names := make([]string, len(source.Columns))
+	for i, column := range source.Columns {
+		names[i] = column.Name
+	}
+	out, in := io.Pipe()
+	written := make(chan error, 1)
+	go func() {
+		err := writeRows(in, source.Rows)
+		in.CloseWithError(err)
+		written <- err
+	}()
+	tag, err := w.tx.Conn().PgConn().CopyFrom(ctx, out, fmt.Sprintf("COPY %s (%s) FROM STDIN", w.Relation(target), ansi.List(w, "", names)))
+	out.Close()
+	if fault := <-written; fault != nil && !errors.Is(fault, io.ErrClosedPipe) {
+		return 0, fault
+	} else if err == nil {
+		return tag.RowsAffected(), nil
+	} else if misfit := misfitIn(source, names, err); misfit != nil {
+		return 0, misfit
+	}
+	return 0, fmt.Errorf("%s: %w", source.Path, w.explain(ctx, err, ""))
+}
+
+var copyEscaper = strings.NewReplacer(`\`, `\\`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
+
+// writeRows uses COPY's text format, in which a row is one line.
+func writeRows(to io.Writer, rows tabular.Rows) error {
+	out := bufio.NewWriterSize(to, 1<<16)
+	for row, err := range rows {
+		if err != nil {
+			return err
+		}
+		// A failed write is kept by out, and returned by every later one.
+		for i, value := range row.Values {
+			if i > 0 {
+				_ = out.WriteByte('\t')
+			}
+			if value.Null {
+				_, _ = out.WriteString(`\N`)
+			} else {
+				_, _ = copyEscaper.WriteString(out, value.Text)
+			}
+		}
+		if err := out.WriteByte('\n'); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+var copyPlace = regexp.MustCompile(`, line (\d+), column (.*?): "`)
+
+// misfitIn finds in the file the value that COPY names by its row and column, or returns nil.
+func misfitIn(source warehouse.Source, names []string, err error) error {
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	if !ok {
+		return nil
+	}
+	place := copyPlace.FindStringSubmatch(refusal.Where)
+	if place == nil || !slices.Contains(names, place[2]) {
+		return nil
+	}
+	ahead, _ := strconv.Atoi(place[1])
+	column := slices.Index(names, place[2])
+	for row, err := range source.Rows {
+		if ahead--; err == nil && ahead == 0 {
+			return source.Misfit(row.Line, source.Columns[column], row.Values[column].Text)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,61 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"rockygo/engine/internal/warehouse"
+)
+
+// lockSpace is the first key of our advisory locks: "rock" in ASCII. A table's is in the space after it.
+const lockSpace = 0x726f636b
+
+// locks holds every table's advisory lock in one session, which is outside the pool so that waiting for one starves no write.
+type locks struct {
+	sync.Mutex
+	session *pgx.Conn
+}
+
+func (l *locks) close() {
+	if l.session != nil {
+		l.session.Close(context.Background())
+	}
+}
+
+// Lock implements warehouse.Locker.
+func (c *conn) Lock(ctx context.Context, name warehouse.Name) (release func(), _ error) {
+	ctx, cancel := warehouse.Limited(ctx, c.timeout)
+	defer cancel()
+	for {
+		if held, err := c.askLock(ctx, "pg_try_advisory_lock", name); err != nil {
+			return nil, err
+		} else if held {
+			// If this fails the session has gone, and the lock with it.
+			return func() { _, _ = c.askLock(context.Background(), "pg_advisory_unlock", name) }, nil
+		}
+		select {
+		case <-ctx.Done():
+			return nil, fmt.Errorf("another run is writing %s: %w", name, context.Cause(ctx))
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+}
+
+func (c *conn) askLock(ctx context.Context, function string, name warehouse.Name) (answer bool, err error) {
+	c.locks.Lock()
+	defer c.locks.Unlock()
+	if c.locks.session == nil || c.locks.session.IsClosed() {
+		if c.locks.session, err = pgx.ConnectConfig(ctx, c.pool.Config().ConnConfig); err != nil {
+			return false, c.explain(ctx, err, "")
+		}
+	}
+	// Cancelling this would put the other tables' locks at risk.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+	defer cancel()
+	err = c.locks.session.QueryRow(ctx, fmt.Sprintf("SELECT %s(%d, hashtext($1))", function, lockSpace+1), c.Relation(name)).Scan(&answer)
+	return answer, c.explain(ctx, err, "")
+}

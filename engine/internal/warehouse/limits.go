@@ -1,0 +1,73 @@
+package warehouse
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"rockygo/internal/project"
+)
+
+// Limits says, with no connection, what a warehouse cannot do. Each method returns nil if it can.
+type Limits interface {
+	// CheckStrategy judges a strategy's type, for a model or a copy.
+	CheckStrategy(strategy string) error
+	// CheckName judges a relation that is to be written.
+	CheckName(name Name) error
+}
+
+// Lacks words the refusal of a strategy.
+func Lacks(warehouse, strategy, reason string) error {
+	return fmt.Errorf("the strategy %s cannot run on %s, %s", strategy, warehouse, reason)
+}
+
+// Locker is a Conn whose warehouse can keep two runs from one table, even if they share no state file.
+type Locker interface {
+	// Lock waits for any other holder. The lock goes with the process.
+	Lock(ctx context.Context, name Name) (release func(), err error)
+}
+
+// ViewKeeper is a Conn that has to make a table's views again when it replaces the table.
+type ViewKeeper interface {
+	// WillReplace names views that are about to be replaced themselves, and so may be left broken until then.
+	WillReplace(views []Name)
+}
+
+// Timeout is how long one statement of a server may take.
+func Timeout(adapter *project.Adapter) time.Duration {
+	const usual, longest = 300, 1 << 21 // the second keeps its milliseconds within 32 bits
+	if adapter.TimeoutSecs == nil {
+		return usual * time.Second
+	}
+	return time.Duration(min(*adapter.TimeoutSecs, longest)) * time.Second
+}
+
+// Limited applies a time limit, unless it is 0. The context's cause then says so.
+func Limited(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	if limit == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("stopped after %s, the adapter's timeout_secs", limit))
+}
+
+// ErrUnknownOutcome matches the failure of a write that may have taken effect. It is never transient.
+var ErrUnknownOutcome = errors.New("unknown outcome")
+
+// UnknownOutcome words a write whose answer was lost.
+func UnknownOutcome(cause error) error {
+	//nolint:errorlint // the cause must not make it pass for transient
+	return Marked(fmt.Errorf("the answer to a write was lost, so it may have taken effect; the next run finds out: %v", cause), ErrUnknownOutcome)
+}
+
+// LineOf returns the line of a statement that holds its nth character. Both count from 1.
+func LineOf(statement string, character int) int {
+	end := 0
+	for ; character > 1 && end < len(statement); character-- {
+		_, size := utf8.DecodeRuneInString(statement[end:])
+		end += size
+	}
+	return 1 + strings.Count(statement[:end], "\n")
+}
