@@ -44,10 +44,13 @@ func (e *PolicyError) Error() string { return e.message }
 
 // gate stands before every write to a warehouse. It records its decisions,
 // and refuses the write if it cannot. No review overrides a deny.
-func (e *Engine) gate(_ context.Context, p proposal) (permit, error) {
+func (e *Engine) gate(ctx context.Context, p proposal) (permit, error) {
 	always := p.plan != nil && p.plan.AlwaysReviewed()
 	if e.config.Policy == nil && !always {
 		return nil, nil
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err // what was to be judged may be cut short
 	}
 	decisions, owed, err := e.judge(p)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"rockygo/engine/internal/planfile"
 	"rockygo/engine/internal/policy"
+	"rockygo/internal/change"
 	"rockygo/internal/git"
 	"rockygo/internal/workspace"
 )
@@ -23,11 +24,18 @@ type ReviewRequest struct {
 // Reviewed is what a reviewer is shown of a plan.
 type Reviewed struct {
 	Kind   string
-	Models []string
+	Models []string // or, of a promotion, its targets
+	// Findings is nil if the models could not be compared.
+	Findings []change.Finding
 	// Note says why the findings are missing or may mislead, or is "".
 	Note string
 	// Marker is nil unless this review has approved the plan.
 	Marker *ReviewMarker
+}
+
+// Breaking counts the findings that break a reader.
+func (r *Reviewed) Breaking() int {
+	return len(slices.DeleteFunc(slices.Clone(r.Findings), func(f change.Finding) bool { return f.Severity != change.Breaking }))
 }
 
 // ReviewMarker records a person's approval of a plan.
@@ -43,19 +51,15 @@ func (e *Engine) Review(ctx context.Context, request ReviewRequest) (_ *Reviewed
 	if err != nil {
 		return nil, err
 	}
-	r, scope := &Reviewed{Kind: file.Kind}, Request{}
-	if file.IsRun() {
-		run, w, err := e.reopen(ctx, file)
-		if err == nil {
-			r.Models, scope, err = run.Models, requestOf(run), e.verify(w, run.Fingerprints, false)
-		}
-		if errors.Is(err, errModelsChanged) && !request.Approve {
-			r.Note = err.Error()
-		} else if errors.Is(err, errModelsChanged) {
-			return nil, fmt.Errorf("the models changed since this plan was written, so it is not approved\n%w", err)
-		} else if err != nil {
-			return nil, err
-		}
+	r := &Reviewed{Kind: file.Kind}
+	scope, err := e.inspect(ctx, file, r)
+	switch changed := errors.Is(err, errModelsChanged); {
+	case changed && !request.Approve:
+		r.Note = e.redact(err.Error())
+	case changed:
+		return nil, fmt.Errorf("the models changed since this plan was written, so it is not approved\n%w", err)
+	case err != nil:
+		return nil, err
 	}
 	scope.Base = request.Base
 	if err := e.addFindings(ctx, r, scope); err != nil || !request.Approve {
@@ -66,6 +70,24 @@ func (e *Engine) Review(ctx context.Context, request ReviewRequest) (_ *Reviewed
 		Approver: git.Identity(ctx, e.config.Dir), PrincipalID: e.options.PrincipalID,
 	}
 	return r, file.Approve(planRoot, *r.Marker)
+}
+
+// inspect notes what a plan writes, checks that its models are as they were, and says where those are.
+func (e *Engine) inspect(ctx context.Context, file *planfile.File, r *Reviewed) (Request, error) {
+	if file.Kind == planfile.KindPromote {
+		var payload promotePayload
+		err := file.Decode(&payload)
+		for _, t := range payload.Targets {
+			r.Models = append(r.Models, t.Target)
+		}
+		return Request{Pipeline: payload.Pipeline}, err
+	}
+	run, w, err := e.reopen(ctx, file)
+	if err != nil {
+		return Request{}, err
+	}
+	r.Models = run.Models
+	return requestOf(run), e.verify(w, run.Fingerprints, false)
 }
 
 // ReviewStatus is whether a plan has been approved.

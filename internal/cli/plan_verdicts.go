@@ -18,11 +18,7 @@ func verdictFlags(cmd *cobra.Command, request *engine.Request) {
 func (g *globals) printVerdicts(plan *engine.Plan) {
 	paint := g.palette(g.Stdout).paint
 	if verdict := plan.Semantic; verdict != nil {
-		fmt.Fprintf(g.Stdout, "\nAgainst %s, the classifier has %s.\n", visible(verdict.BaseRef), counted(len(verdict.Findings), "finding"))
-		tints := map[change.Severity]tint{change.Breaking: red, change.Warning: yellow, change.Info: faint}
-		for _, f := range verdict.Findings {
-			fmt.Fprintf(g.Stdout, "  %s  %s\n", paint(tints[f.Severity], fmt.Sprintf("%-8s", f.Severity)), visible(f.Change.String()))
-		}
+		g.printFindings(verdict.BaseRef, verdict.Findings)
 		fmt.Fprintln(g.Stdout, verdict.Caveat)
 	}
 	if check := plan.Intent; check != nil {
@@ -63,4 +59,12 @@ func explainVerdict(v engine.IntentVerdict) string {
 		line += ": " + strings.Join(facts, "; ")
 	}
 	return line
+}
+
+func (g *globals) printFindings(base string, findings []change.Finding) {
+	fmt.Fprintf(g.Stdout, "\nAgainst %s, the classifier has %s.\n", visible(base), counted(len(findings), "finding"))
+	tints := map[change.Severity]tint{change.Breaking: red, change.Warning: yellow, change.Info: faint}
+	for _, f := range findings {
+		fmt.Fprintf(g.Stdout, "  %s  %s\n", g.palette(g.Stdout).paint(tints[f.Severity], fmt.Sprintf("%-8s", f.Severity)), visible(f.Change.String()))
+	}
 }

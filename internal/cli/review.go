@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"rockygo/engine"
+	"rockygo/internal/change"
 	"rockygo/internal/git"
 )
 
@@ -46,13 +47,14 @@ func newReviewCommand(g *globals) *cobra.Command {
 
 type reviewOutput struct {
 	header
-	PlanID        string   `json:"plan_id"`
-	Kind          string   `json:"kind"`
-	Models        []string `json:"models,omitempty"`
-	BaseRef       string   `json:"base_ref"`
-	Approved      bool     `json:"approved"`
-	MarkerWritten bool     `json:"marker_written"`
-	Message       string   `json:"message"`
+	PlanID        string           `json:"plan_id"`
+	Kind          string           `json:"kind"`
+	Models        []string         `json:"models,omitempty"`
+	BaseRef       string           `json:"base_ref"`
+	Approved      bool             `json:"approved"`
+	MarkerWritten bool             `json:"marker_written"`
+	Message       string           `json:"message"`
+	Findings      []change.Finding `json:"breaking_changes,omitzero"`
 }
 
 func (g *globals) review(cmd *cobra.Command, request engine.ReviewRequest) error {
@@ -71,9 +73,12 @@ func (g *globals) review(cmd *cobra.Command, request engine.ReviewRequest) error
 	}
 	message = strings.TrimSpace(r.Note + "\n" + message)
 	if g.JSON() {
-		return g.PrintJSON(reviewOutput{headerOf("review"), request.PlanID, r.Kind, r.Models, request.Base, approved, approved, message})
+		return g.PrintJSON(reviewOutput{headerOf("review"), request.PlanID, r.Kind, r.Models, request.Base, approved, approved, message, r.Findings})
 	}
 	fmt.Fprintf(g.Stdout, "This %s plan builds %s. %s\n", visible(r.Kind), counted(len(r.Models), "model"), visible(strings.Join(r.Models, ", ")))
+	if r.Findings != nil {
+		g.printFindings(request.Base, r.Findings)
+	}
 	_, err = fmt.Fprintln(g.Stdout, strings.Join(each(strings.Split(message, "\n"), visible), "\n"))
 	return err
 }
