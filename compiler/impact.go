@@ -4,6 +4,7 @@ import (
 	"context"
 	"reflect"
 	"slices"
+	"strings"
 
 	"rockygo/compiler/internal/check"
 	"rockygo/internal/dialect"
@@ -141,7 +142,7 @@ func (x *impact) compare(m *Model) *affected {
 			upstream = append(upstream, found.effects...)
 		}
 	}
-	edited, rebound := !x.head.SameQuery(m, x.base, old), !slices.Equal(x.head.readNames(m), x.base.readNames(old))
+	edited, rebound := !x.head.SameQuery(m, x.base, old), !x.readsAlike(m, old)
 	restrategized := !reflect.DeepEqual(m.Def.Strategy, old.Def.Strategy)
 	if !edited && !rebound && !restrategized && upstream == nil && reflect.DeepEqual(surrogateKeys(m), surrogateKeys(old)) {
 		return nil
@@ -166,17 +167,11 @@ func (x *impact) compare(m *Model) *affected {
 	return x.spread(m.Name, append([]pairing{rows}, pairs...), edited)
 }
 
-// readNames says what each of a model's reads means.
-func (s *Snapshot) readNames(m *Model) (names []string) {
-	for _, read := range m.reads {
-		if len(read.models) == 0 {
-			names = append(names, dialect.Fold(read.name.String()))
-		}
-		for _, i := range read.models {
-			names = append(names, "model "+s.models[i].Name)
-		}
-	}
-	return names
+// readsAlike reports whether each read means the same table, with the same columns in the same order.
+func (x *impact) readsAlike(m, old *Model) bool {
+	return slices.EqualFunc(x.head.results[m.index].Load().inputs, x.base.results[old.index].Load().inputs, func(a, b input) bool {
+		return a.model == b.model && a.name.key() == b.name.key() && strings.EqualFold(a.name.Catalog, b.name.Catalog) && a.schema.Equal(b.schema)
+	})
 }
 
 func surrogateKeys(m *Model) any {

@@ -1,7 +1,6 @@
 package compiler
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -12,10 +11,11 @@ import (
 	"rockygo/compiler/internal/querygen"
 )
 
-func (f *fixture) effectsOfEdit(name, query string) []Effect {
+// effectsOfEdit gives the model named a another query.
+func (f *fixture) effectsOfEdit(query string) []Effect {
 	f.t.Helper()
 	base := f.Snapshot
-	f.write(name, query)
+	f.write("a.sql", query)
 	effects, err := f.EffectsSince(f.t.Context(), base)
 	if err != nil {
 		f.t.Fatal(err)
@@ -26,7 +26,7 @@ func (f *fixture) effectsOfEdit(name, query string) []Effect {
 func spellEffects(effects []Effect) string {
 	var words []string
 	for _, e := range effects {
-		word := strings.TrimSuffix(e.ColumnRef.String(), ".")
+		word := strings.TrimSuffix(e.String(), ".")
 		if len(e.Causes) > 0 {
 			word += fmt.Sprint(e.Causes)
 		}
@@ -68,6 +68,11 @@ func TestEffectsOfAnEdit(t *testing.T) {
 			"a.q[expression] a.p[expression] b b.total"},
 		{"select id, count(*) over () as p, q from (select id, y as q from t where x > 0)", "id, count(*) over () as p, q from (select id, y as q from t where x > 0)",
 			"id, p, q from (select id, x, count(*) over () as p, y as q from t) where x > 0", "a.p[expression] b.total"},
+		{"(select 1 as id, x as p from t) union all by name (select 1 as id, x as q from t)", "p from t) union all by name (select 1 as id, x as q", "q from t) union all by name (select 1 as id, x as p",
+			"a.q[expression] a.p[expression] b b.total"},
+		{"select id, list_transform([1], lambda x: t.x - x)[1] as p, y as q from t", "t.x - x", "x - t.x", "a.p[expression] b.total"},
+		{"select id, x as p, y as q from t", "x as p", "t.y as p", "a.p[expression] b.total"},
+		{"select * from (values (1, 2, 3)) v(id, p, q)", "p, q", "q, p", "a[source] a.q[expression] a.p[expression] b b.total"},
 		{"with recursive r as (select 1 as id, 1 as p, 1 as q union all select id + 1, p, q from r where id < 3) from r", "+ 1, p", "+ 1, p + q",
 			"a[set_operation] a.p[expression] a.q[expression] b b.total"},
 	} {
@@ -79,8 +84,28 @@ func TestEffectsOfAnEdit(t *testing.T) {
 			t.Fatalf("%q is not in %s", c.from, c.query)
 		}
 		edited := strings.Replace(c.query, c.from, c.to, 1)
-		if got := spellEffects(f.effectsOfEdit("a.sql", edited)); got != c.want {
+		if got := spellEffects(f.effectsOfEdit(edited)); got != c.want {
 			t.Errorf("%s\n%s\n\tgot %q, want %q", c.query, edited, got, c.want)
+		}
+	}
+}
+
+func TestReorderedColumnsReachThoseWhoReadByPosition(t *testing.T) {
+	f := newFixture(t, map[string]string{
+		"a.sql": "select 1 as x, 2 as y, 3 as z", "named.sql": "select x from a", "placed.sql": "select p, r from a as t(p, q, r)", "last.sql": "select * from placed",
+	})
+	if got, want := spellEffects(f.effectsOfEdit("select 2 as y, 1 as x, 3 as z")), "placed.p[expression] last.p"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTheCaseOfANameCountsWhereItsRulesAreNotKnown(t *testing.T) {
+	f := newFixture(t, map[string]string{"a.sql": "select upper(v.Name) as n, id from raw.t"})
+	f.inputs.Warehouse = "snowflake"
+	f.Snapshot = f.With(f.inputs)
+	for _, c := range [][2]string{{"SELECT UPPER(v.Name) AS n, id FROM raw.t", ""}, {"select upper(v.name) as n, id from raw.t", "a.n[expression]"}} {
+		if got := spellEffects(f.effectsOfEdit(c[0])); !strings.EqualFold(got, c[1]) {
+			t.Errorf("%s: got %q, want %q", c[0], got, c[1])
 		}
 	}
 }
@@ -133,22 +158,43 @@ func readersOf(columns []Column) map[string]string {
 	}
 }
 
-// build makes the tables of a project in a schema, and reports whether the engine could.
-func (o *oracle) build(schema, query string, readers map[string]string) bool {
-	script := fmt.Sprintf("DROP SCHEMA IF EXISTS %s CASCADE; CREATE SCHEMA %[1]s; CREATE TABLE %[1]s.a AS %s;", schema, query)
-	for _, name := range []string{"b", "c", "d"} {
-		routed := strings.NewReplacer("from a", "from "+schema+".a", "from b", "from "+schema+".b").Replace(readers[name])
-		script += fmt.Sprintf("CREATE TABLE %s.%s AS %s;", schema, name, routed)
+// contents holds each model's rows, and each row's values by column.
+type contents map[string][]map[string]any
+
+// build returns what the models hold, or nil if the engine cannot build them.
+func (o *oracle) build(query string, readers map[string]string) contents {
+	script := "CREATE OR REPLACE TABLE a AS " + query + "; WITH b AS (" + readers["b"] + "), c AS (" + readers["c"] + "), d AS (" + readers["d"] + ") SELECT {"
+	for _, name := range []string{"a", "b", "c", "d"} {
+		script += fmt.Sprintf("%s: (SELECT list(whole) FROM (SELECT COLUMNS(*)::VARCHAR FROM %[1]s) AS whole),", name)
 	}
-	_, err := o.db.Exec(script)
-	return err == nil
+	var tables map[string]any
+	if o.db.QueryRow(script+"}").Scan(&tables) != nil {
+		return nil
+	}
+	all := contents{}
+	for name, table := range tables {
+		rows, _ := table.([]any)
+		for _, row := range rows {
+			all[name] = append(all[name], row.(map[string]any))
+		}
+	}
+	return all
 }
 
-func (o *oracle) agree(table string, columns []string) bool {
-	list := cmp.Or(strings.Join(columns, ", "), "1")
-	before, _ := o.rowsOf("SELECT " + list + " FROM before." + table)
-	after, ok := o.rowsOf("SELECT " + list + " FROM after." + table)
-	return ok && before == after
+// agrees reports whether some columns of a table hold the same multiset of rows.
+func (c contents) agrees(other contents, table string, columns ...string) bool {
+	project := func(rows []map[string]any) (list []string) {
+		for _, row := range rows {
+			values := ""
+			for _, column := range columns {
+				values += fmt.Sprintf("%#v ", row[column])
+			}
+			list = append(list, values)
+		}
+		slices.Sort(list)
+		return list
+	}
+	return slices.Equal(project(c[table]), project(other[table]))
 }
 
 func TestEveryColumnThatAnEditChangesIsReported(t *testing.T) {
@@ -164,17 +210,19 @@ func TestEveryColumnThatAnEditChangesIsReported(t *testing.T) {
 		if random.IntN(2) == 0 {
 			files["sources.sql"] = g.Script()
 		}
-		if !o.build("before", query, readers) {
+		before := o.build(query, readers)
+		if before == nil {
 			return
 		}
 		f := newFixture(t, files)
 		for range 4 {
 			edited := slip(random, query)
-			if !o.build("after", edited, readers) {
+			after := o.build(edited, readers)
+			if after == nil {
 				continue
 			}
 			f.write("a.sql", query)
-			effects := f.effectsOfEdit("a.sql", edited)
+			effects := f.effectsOfEdit(edited)
 			for _, table := range []string{"a", "b", "c", "d"} {
 				reported := func(column string) bool {
 					return slices.ContainsFunc(effects, func(e Effect) bool { return e.Table == table && (e.Column == "" || e.Column == column) })
@@ -182,15 +230,16 @@ func TestEveryColumnThatAnEditChangesIsReported(t *testing.T) {
 				var kept []string
 				all, _ := f.result(table).TableColumns()
 				for _, column := range all {
-					if !reported(column.Name) {
+					switch {
+					case !reported(column.Name):
 						kept = append(kept, column.Name)
-					} else if o.agree(table, []string{column.Name}) {
+					case before.agrees(after, table, column.Name):
 						same++
-					} else {
+					default:
 						differing++
 					}
 				}
-				if cleared += len(kept); !reported("") && !o.agree(table, kept) {
+				if cleared += len(kept); !reported("") && !before.agrees(after, table, kept...) {
 					t.Errorf("%s\n%s\n\tchanges %s in %v, and only this was reported: %s", query, edited, table, kept, spellEffects(effects))
 				}
 			}

@@ -39,7 +39,7 @@ func (s *Snapshot) spelling(m *Model) string {
 	var words []string
 	for i, t := range tokens {
 		if t.End <= tree.Extent.End {
-			words = append(words, check.Spell(tokens, i, tree.Source))
+			words = append(words, check.Spell(s.dialect, tokens, i, tree.Source))
 		}
 	}
 	return strings.Join(words, " ")

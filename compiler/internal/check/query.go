@@ -42,7 +42,8 @@ func (c *checker) recursiveQuery(query *syntax.Query, outer *scope, anchored fun
 		c.exprs(c.enter(&scope{outer: outer}, inLimit), query.Limits...)
 	}
 	c.expression = enclosing
-	return c.closeLevel(around, query, output)
+	c.describeTail(query)
+	return c.closeLevel(around, output, false)
 }
 
 // sortOutput checks an ORDER BY that follows parentheses. The engine may sort by any column of the FROM inside them.
@@ -58,7 +59,9 @@ func (c *checker) sortOutput(keys []syntax.Expr, output *Schema, outer *scope) {
 
 func (c *checker) body(body syntax.Body, outer *scope) *Schema {
 	around := c.openLevel(body)
-	return c.closeLevel(around, body, c.bareBody(body, outer))
+	output := c.bareBody(body, outer)
+	c.describeBody(body)
+	return c.closeLevel(around, output, true)
 }
 
 func (c *checker) bareBody(body syntax.Body, outer *scope) *Schema {

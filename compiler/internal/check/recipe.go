@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"hash"
 	"slices"
-
-	"rockygo/internal/dialect"
 )
 
 // Digest stands for a computation. Equal digests give equal results on equal inputs.
@@ -83,6 +81,7 @@ func (n *Node) passes(exact bool) bool {
 // digester hashes nodes together with all that they take.
 type digester struct {
 	exact bool
+	key   func(name string) string
 	known map[*Node]Digest
 }
 
@@ -98,13 +97,13 @@ func (d *digester) of(n *Node) Digest {
 	h := sha256.New()
 	switch s := n.step; {
 	case n.Input != nil:
-		fmt.Fprintf(h, "input %q %t %q %t", dialect.Fold(n.Input.Name), n.Input.Model, dialect.Fold(n.Name), s != nil)
+		fmt.Fprintf(h, "input %q %t %q %t", d.key(n.Input.Name), n.Input.Model, d.key(n.Name), s != nil)
 	case s != nil && d.exact:
 		fmt.Fprintf(h, "step %q %q", s.words, s.place)
 	case s != nil:
 		fmt.Fprintf(h, "step %q", s.words)
 	case n.transform != Direct:
-		fmt.Fprintf(h, "made %q", dialect.Fold(n.Name))
+		fmt.Fprintf(h, "made %q", d.key(n.Name))
 	}
 	for _, e := range n.edges {
 		// An expression can make a value of a name, as the JSON of a whole row does.
@@ -129,7 +128,11 @@ func (c *checker) recipes(output *Schema) *Recipes {
 			c.rows.takes(Value, rowsOf(input))
 		}
 	}
-	exact, loose := &digester{true, map[*Node]Digest{}}, &digester{false, map[*Node]Digest{}}
+	key := c.Dialect.Key
+	if !c.Dialect.Exact {
+		key = func(name string) string { return name }
+	}
+	exact, loose := &digester{true, key, map[*Node]Digest{}}, &digester{false, key, map[*Node]Digest{}}
 	recipe := func(n *Node) Recipe { return Recipe{exact.of(n), loose.of(n), n.ingredients()} }
 	all := &Recipes{Rows: recipe(c.rows), Aspects: loose.aspects(c.rows)}
 	for _, column := range output.Columns {

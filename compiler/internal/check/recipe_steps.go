@@ -40,15 +40,13 @@ func (c *checker) openLevel(body syntax.Body) (around *Node) {
 	return around
 }
 
-// closeLevel notes what is not a SELECT's, and marks the output as that of these rows.
-func (c *checker) closeLevel(around *Node, body syntax.Body, output *Schema) *Schema {
+// closeLevel marks the output as that of these rows, and as that of a branch after the first.
+func (c *checker) closeLevel(around *Node, output *Schema, branch bool) *Schema {
 	if !c.describing() {
 		return output
 	}
 	given := step{level: c.rows}
-	if query, ok := body.(*syntax.Query); ok {
-		c.describeTail(query)
-	} else if c.describeBody(body); len(around.edges) > 0 {
+	if branch && len(around.edges) > 0 {
 		given.place = strconv.Itoa(len(around.edges))
 	}
 	around.takes(Value, c.rows)
@@ -59,7 +57,11 @@ func (c *checker) closeLevel(around *Node, body syntax.Body, output *Schema) *Sc
 	})
 }
 
+// describeTail notes a query's set operators, and what follows its body.
 func (c *checker) describeTail(query *syntax.Query) {
+	if !c.describing() {
+		return
+	}
 	if set, ok := query.Body.(*syntax.SetOperation); ok {
 		c.describeBody(set)
 	}
@@ -74,8 +76,11 @@ func (c *checker) describeTail(query *syntax.Query) {
 }
 
 func (c *checker) describeBody(body syntax.Body) {
+	if !c.describing() {
+		return
+	}
 	switch body := body.(type) {
-	case *syntax.Select:
+	case *syntax.Select, *syntax.Query:
 	case *syntax.SetOperation:
 		for _, branch := range body.Rest {
 			c.note(SetOperations, fmt.Sprint(branch.Op, branch.All, branch.ByName))
@@ -212,7 +217,10 @@ func (c *checker) describeName(s *scope, name *syntax.Name, found meaning, colum
 	mention, parts := step{level: c.rows}, name.Parts
 	if r := found.slot.relation; r != nil {
 		mention.place, parts = placeOf(s, found.slot, column), parts[found.part:]
-		c.elide(text.Span{Start: name.Parts[0].Start, End: parts[0].Start}, "")
+		// Inside a lambda it also tells a column from a parameter, which has no node.
+		if !inLambda(s) {
+			c.elide(text.Span{Start: name.Parts[0].Start, End: parts[0].Start}, "")
+		}
 	} else if found.output > 0 {
 		mention.place = "output" + strconv.Itoa(distance(s, func(s *scope) bool { return s == found.owner }))
 	}
@@ -224,6 +232,8 @@ func (c *checker) describeName(s *scope, name *syntax.Name, found meaning, colum
 	}
 	return stepped(column.node, mention)
 }
+
+func inLambda(s *scope) bool { return s != nil && (s.params != nil || inLambda(s.outer)) }
 
 // distance counts the scopes between one and the nearest around it that fits.
 func distance(s *scope, fits func(*scope) bool) (n int) {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"rockygo/compiler/internal/syntax"
+	"rockygo/internal/dialect"
 	"rockygo/internal/text"
 )
 
@@ -43,7 +44,7 @@ func (c *checker) tokensOf(span text.Span) stretch {
 func (c *checker) words(s stretch) string {
 	var out strings.Builder
 	for i := s.from; i < s.to; i++ {
-		word := Spell(c.Tokens, i, c.tree.Source)
+		word := Spell(c.Dialect, c.Tokens, i, c.tree.Source)
 		if gap, ok := c.elided[c.Tokens[i].Start]; ok {
 			word, i = gap.word, c.Tokens.Before(gap.end)
 		}
@@ -54,12 +55,15 @@ func (c *checker) words(s stretch) string {
 	return out.String()
 }
 
-// Spell gives a token in the case that matters: as written if it is quoted or labels a struct's field.
-func Spell(tokens syntax.Tokens, i int, source string) string {
-	if t := tokens[i]; t.Word == "" || t.Kind == syntax.NameToken && isOneOf(tokens.At(i+1).Word, ":=", "=>", ":") {
+// Spell gives a token in lower case, unless its case may matter: in quotes, as the label of
+// a struct's field, or in a name on a warehouse whose rules are not known in full.
+func Spell(d *dialect.Dialect, tokens syntax.Tokens, i int, source string) string {
+	t, next := tokens[i], tokens.At(i+1).Word
+	if t.Word == "" || t.Kind == syntax.NameToken && (isOneOf(next, ":=", "=>", ":") || !d.Exact && next != "(") ||
+		!d.Exact && isOneOf(tokens.At(i-1).Word, ":", ".") {
 		return t.In(source)
 	}
-	return tokens[i].Word
+	return t.Word
 }
 
 // split cuts a stretch before each token outside brackets that starts a part.
