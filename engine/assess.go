@@ -67,6 +67,10 @@ func (j *job) assign(s *step, checked *compiler.Result, now time.Time) (err erro
 	if err := j.warehouse.CheckStrategy(def.Strategy.Type); err != nil {
 		return fmt.Errorf("%s: %w", def.Where("strategy", "type"), err)
 	}
+	s.spell = j.warehouse
+	if shaper, ok := j.warehouse.(warehouse.Shaper); ok {
+		s.spell = shaper.Shaped(extras(def))
+	}
 	if s.strategy, err = strategy.For(def); err != nil {
 		return err
 	}

@@ -118,7 +118,7 @@ func (x *execution) write(ctx context.Context, s *step) (err error) {
 	if partitioned, ok := s.strategy.(strategy.Partitioned); ok {
 		return x.writePartitions(ctx, s, partitioned)
 	}
-	s.result.Rows, err = x.send(ctx, s, &s.result.Tries, func() ([]string, error) { return s.strategy.Statements(ctx, x.warehouse, s.work) })
+	s.result.Rows, err = x.send(ctx, s, &s.result.Tries, func() ([]string, error) { return s.strategy.Statements(ctx, s.spell, s.work) })
 	return err
 }
 

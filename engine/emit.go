@@ -109,7 +109,7 @@ func (j *job) statements(ctx context.Context) ([]Statement, error) {
 			all = append(all, Statement{Model: name, Purpose: "create_schema", Target: schema.String(), SQL: j.warehouse.CreateSchema(schema)})
 		}
 		j.firstWindow(s)
-		statements, err := s.strategy.Statements(ctx, j.warehouse, s.work)
+		statements, err := s.strategy.Statements(ctx, s.spell, s.work)
 		if s.unspelled = errors.Is(err, strategy.ErrNeedsWarehouse); err != nil && !s.unspelled {
 			return nil, err
 		}

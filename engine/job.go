@@ -50,6 +50,7 @@ type step struct {
 	model    *compiler.Model
 	selected bool // to be built, and not only read as it exists
 	strategy strategy.Strategy
+	spell    warehouse.Speller
 	work     strategy.Work
 	result   ModelResult
 	// unspelled is true if its statements were asked for with no connection, and need one.

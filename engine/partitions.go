@@ -117,7 +117,7 @@ func (x *execution) writePartitions(ctx context.Context, s *step, how strategy.P
 	}
 	defer log.end(s.result.Partitions)
 	s.work.Window = windows[0]
-	if _, err := x.send(ctx, s, &s.result.Tries, func() ([]string, error) { return how.Prepare(ctx, x.warehouse, &s.work) }); err != nil {
+	if _, err := x.send(ctx, s, &s.result.Tries, func() ([]string, error) { return how.Prepare(ctx, s.spell, &s.work) }); err != nil {
 		for i := 0; i < len(windows) && ctx.Err() == nil; i++ {
 			s.result.Partitions[i].Outcome = Failed
 		}
@@ -153,7 +153,7 @@ func (x *execution) windowsOf(s *step, scheme partition.Scheme) (_ []partition.W
 func (x *execution) writeWindow(ctx context.Context, s *step, window partition.Window, r *PartitionResult) (err error) {
 	work := s.work
 	work.Window, r.StartedAt = window, time.Now()
-	r.Rows, err = x.send(ctx, s, &r.Tries, func() ([]string, error) { return s.strategy.Statements(ctx, x.warehouse, work) })
+	r.Rows, err = x.send(ctx, s, &r.Tries, func() ([]string, error) { return s.strategy.Statements(ctx, s.spell, work) })
 	switch r.Duration = time.Since(r.StartedAt); {
 	case err == nil:
 		boundary.Pass("partition built")

@@ -67,9 +67,9 @@ func (d Database) CreateEmpty(target warehouse.Name, query string) string {
 	return ansi.CreateEmpty(d, target, query)
 }
 
-// RequireKey implements warehouse.Loader.
-func (d Database) RequireKey(target warehouse.Name, keys []string) string {
-	return failOnRepeats("the query", d.target(target), keys, "")
+// ReplaceKeyed implements warehouse.Loader.
+func (d Database) ReplaceKeyed(target warehouse.Name, query string, keys []string) []string {
+	return append(d.Replace(warehouse.Table, target, query), failOnRepeats("the query", d.target(target), keys, ""))
 }
 
 // Earlier implements warehouse.Loader.

@@ -83,8 +83,8 @@ func (s server) ReplaceWhere(target warehouse.Name, rows warehouse.Rows, test, c
 	})...)
 }
 
-func (s server) RequireKey(target warehouse.Name, keys []string) string {
-	return s.failIf(ansi.Repeats(s, "the query", s.Relation(target), keys))
+func (s server) ReplaceKeyed(target warehouse.Name, query string, keys []string) []string {
+	return append(s.Replace(warehouse.Table, target, query), s.failIf(ansi.Repeats(s, "the query", s.Relation(target), keys)))
 }
 
 func (s server) Append(a warehouse.Append) string { return ansi.Append(s, a, s.fingerprint) }

@@ -20,12 +20,12 @@ type load struct {
 
 func (l load) Statements(ctx context.Context, spell warehouse.Speller, work Work) (statements []string, err error) {
 	everything, _ := work.Filtered("TRUE")
-	if l.startsAfresh(work) {
+	switch {
+	case l.startsAfresh(work) && len(l.UniqueKey) > 0:
+		return l.first.inPlaceOf(spell, work, spell.ReplaceKeyed(work.Target, l.first.keyed(spell, everything), l.UniqueKey)...)
+	case l.startsAfresh(work):
 		work.Query = everything
-		if statements, err = l.first.Statements(ctx, spell, work); err == nil && len(l.UniqueKey) > 0 {
-			statements = append(statements, spell.RequireKey(work.Target, l.UniqueKey))
-		}
-		return statements, err
+		return l.first.Statements(ctx, spell, work)
 	}
 	rows := warehouse.Rows{Query: l.rows(spell, work)}
 	if statements, rows.Columns, err = l.fit(ctx, spell, work, l.first.keyed(spell, everything)); err != nil {

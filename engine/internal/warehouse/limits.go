@@ -24,6 +24,12 @@ func Lacks(warehouse, strategy, reason string) error {
 	return fmt.Errorf("the strategy %s cannot run on %s, %s", strategy, warehouse, reason)
 }
 
+// Shaper is a Speller whose tables take options from a model's settings.
+type Shaper interface {
+	// Shaped returns a Speller that makes tables as the settings say.
+	Shaped(settings *project.Extras) Speller
+}
+
 // Locker is a Conn whose warehouse can keep two runs from one table, even if they share no state file.
 type Locker interface {
 	// Lock waits for any other holder. The lock goes with the process.

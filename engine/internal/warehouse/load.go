@@ -26,8 +26,8 @@ type Loader interface {
 	Staged(target Name, query string, keys []string, use func(rows string) []string) []string
 	// CreateEmpty makes a table with the query's columns and no rows, unless one exists.
 	CreateEmpty(target Name, query string) string
-	// RequireKey is a statement that fails if a table repeats a key.
-	RequireKey(target Name, keys []string) string
+	// ReplaceKeyed is Replace for a table, but fails and changes nothing if the query repeats a key.
+	ReplaceKeyed(target Name, query string, keys []string) []string
 	// Earlier subtracts an interval, such as "6 hours", from a time.
 	Earlier(value, interval string) string
 	// MD5 joins some strings with a separator, and gives the hash of that in lower-case hex.
