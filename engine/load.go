@@ -109,12 +109,7 @@ func (e *Engine) newLoadJob(request LoadRequest) (*loadJob, error) {
 
 // loadDestination returns the load pipeline that a request means, or one with the defaults on another's warehouse.
 func (e *Engine) loadDestination(request LoadRequest) (*project.Pipeline, *project.Adapter, error) {
-	var loaders []string
-	for _, p := range e.config.Pipelines {
-		if p.Type == project.LoadPipeline {
-			loaders = append(loaders, p.Name)
-		}
-	}
+	loaders := e.pipelinesOfType(project.LoadPipeline)
 	if request.Pipeline == "" && len(loaders) == 1 && request.SourceDir == "" {
 		request.Pipeline = loaders[0]
 	}

@@ -13,3 +13,12 @@ var ownStages = map[string]func(*execution) []stage{
 func hasModels(pipeline *project.Pipeline) bool {
 	return pipeline.Type == project.TransformationPipeline || pipeline.Type == project.ReplicationPipeline
 }
+
+func (e *Engine) pipelinesOfType(kind string) (names []string) {
+	for _, p := range e.config.Pipelines {
+		if p.Type == kind {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}

@@ -27,6 +27,9 @@ type Snapshotting struct {
 // RunSnapshot runs a snapshot pipeline. A dry run only reads the warehouse, and does without it if it must.
 func (e *Engine) RunSnapshot(ctx context.Context, pipeline string, dryRun bool) (_ *Snapshotting, err error) {
 	defer e.conceal(&err)
+	if own := e.pipelinesOfType(project.SnapshotPipeline); pipeline == "" && len(own) == 1 {
+		pipeline = own[0]
+	}
 	p, err := e.config.Pipeline(pipeline)
 	if err != nil {
 		return nil, err

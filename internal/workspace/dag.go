@@ -26,8 +26,8 @@ type Node struct {
 // ID names a node, as in transformation:trips.
 func (n *Node) ID() string { return n.Kind + ":" + n.Name }
 
-// DAG returns the work of a whole project in layers, each sorted by ID. Models
-// follow what they read, and a pipeline follows those in its depends_on.
+// DAG returns the work of a whole project in layers, each sorted by ID. A node
+// follows those that write what it reads, and a pipeline follows those in its depends_on.
 func DAG(config *project.Config, graphs []Graph, seeds []project.Seed) ([][]*Node, error) {
 	var nodes []*Node
 	seeded := map[[2]string]*Node{}
@@ -45,6 +45,7 @@ func DAG(config *project.Config, graphs []Graph, seeds []project.Seed) ([][]*Nod
 			}
 		}
 		orderPipelines(config, nodes)
+		orderByTables(config, nodes)
 	}
 	slices.SortStableFunc(nodes, byID)
 	for i, n := range nodes {
