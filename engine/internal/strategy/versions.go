@@ -56,11 +56,19 @@ func (v *versions) shape(query string) string {
 	return fmt.Sprintf("SELECT __new.*, %s FROM (\n%s\n) AS __new", strings.Join(values, ", "), query)
 }
 
+// isCurrent also goes by a model's flag, which knows the versions that opened under another valid_to_current.
 func (v *versions) isCurrent(row string) string {
-	if v.ValidToCurrent == "" {
-		return v.of(row, v.meta.ValidTo) + " IS NULL"
+	tests := []string{v.of(row, v.meta.ValidTo) + " IS NULL"}
+	if v.ValidToCurrent != "" {
+		tests = append(tests, v.of(row, v.meta.ValidTo)+" = "+v.asTime(v.ValidToCurrent))
 	}
-	return fmt.Sprintf("(%s IS NULL OR %[1]s = %s)", v.of(row, v.meta.ValidTo), v.asTime(v.ValidToCurrent))
+	if v.meta.IsCurrent != "" && v.runID == "" {
+		tests = append(tests, v.of(row, v.meta.IsCurrent))
+	}
+	if len(tests) == 1 {
+		return tests[0]
+	}
+	return "(" + strings.Join(tests, " OR ") + ")"
 }
 
 func (v *versions) sameKey(a, b string) string {
