@@ -19,14 +19,20 @@ type work interface {
 
 func (j *job) jobs() []*job { return []*job{j} }
 
-func (e *Engine) resolve(ctx context.Context, request Request) (work, error) {
+func (e *Engine) resolve(ctx context.Context, request Request) (w work, err error) {
 	e.warnOfUnknownEnv(request.Env)
 	if request.DAG && request.Shadow.isSet() {
 		return nil, fmt.Errorf("%s cannot isolate a run of the whole DAG; run one pipeline at a time", request.Shadow.flag())
 	} else if request.DAG {
-		return e.newDAG(ctx, request)
+		w, err = e.newDAG(ctx, request)
+	} else {
+		w, err = e.pipelineJob(ctx, request)
 	}
-	return e.pipelineJob(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	e.warnOfIdleFlags(request, w.jobs())
+	return w, nil
 }
 
 // admit passes work through the gate, as a run or as the apply of a plan.
