@@ -39,6 +39,7 @@ func (s *Snapshot) settingFaults(m *Model, a *analysis) []Diagnostic {
 	r.hoisting()
 	r.annotatedColumns()
 	if x := m.Def.Extras; x != nil {
+		r.surrogateKeys(x)
 		r.classification(x)
 		r.iceberg(x)
 		r.redshift(x.Redshift)

@@ -26,10 +26,13 @@ func (r *review) strategy() {
 		r.uniqueKey(diag.MergeKeyMissing, keys)
 	case project.Merge:
 		r.uniqueKey(diag.MergeKeyMissing, keys)
+		r.writtenBy("update_columns", keys.UpdateColumns)
 		if r.in.Warehouse == "clickhouse" {
 			r.report(diag.BadClickHouse, r.setting("type"), "ClickHouse has no MERGE statement, so it cannot build a `merge` model",
 				"use `delete_insert`, with the key as its `partition_by`")
 		}
+	case project.DeleteInsert:
+		r.writtenBy("partition_by", keys.PartitionBy)
 	case project.Snapshot:
 		r.snapshot(keys)
 	case project.Ephemeral:
@@ -43,6 +46,7 @@ func (r *review) strategy() {
 				"move the key to a model that reads it, or make it a view")
 		}
 	}
+	r.strayWindow()
 	if kind := r.def.Strategy.Type; kind != project.Incremental {
 		if marker := r.incrementalFilter(); marker != nil {
 			r.report(diag.BadWatermark, r.model.unit.locate(marker.Pos()),
@@ -64,6 +68,25 @@ func (r *review) uniqueKey(code diag.Code, keys *project.StrategyKeys) {
 	for i, name := range keys.UniqueKey {
 		if r.tableLacks(name) {
 			r.notOutput(code, "the key", name, r.listed("strategy", "unique_key", i))
+		}
+	}
+}
+
+// writtenBy checks a list of columns that each write to the table names.
+func (r *review) writtenBy(key string, names []string) {
+	for i, name := range names {
+		if r.tableLacks(name) && !r.followsFault() {
+			r.notOutput(diag.SettingNotOutput, "the `"+key+"` column", name, r.listed("strategy", key, i))
+		}
+	}
+}
+
+func (r *review) surrogateKeys(x *project.Extras) {
+	for i, key := range x.SurrogateKeys {
+		for j, name := range key.Columns {
+			if r.tableLacks(name) && !r.followsFault() {
+				r.notOutput(diag.SettingNotOutput, "the surrogate key's column", name, r.listed("surrogate_key", strconv.Itoa(i)+".columns", j))
+			}
 		}
 	}
 }
@@ -133,11 +156,24 @@ func (r *review) window(column string) bool {
 	return true
 }
 
-// incrementalFilter returns the query's first @incremental_filter, or nil.
-func (r *review) incrementalFilter() (found syntax.Node) {
+// strayWindow reports a partition's marker that no run would fill in. An ephemeral model's readers may.
+func (r *review) strayWindow() {
+	if how := r.def.Strategy; !how.IsPartitioned() && how.Type != project.Ephemeral {
+		if marker := r.marker("@start_date", "@end_date"); marker != nil {
+			at := r.model.unit.locate(marker.Pos())
+			r.report(diag.WindowUnbounded, at, "only a partitioned model has "+written(at)+" filled in, and this one is `"+how.Type+"`",
+				"remove the marker, or set `type = \"time_interval\"` under `[strategy]`")
+		}
+	}
+}
+
+func (r *review) incrementalFilter() syntax.Node { return r.marker("@incremental_filter") }
+
+// marker returns the first use of any of some markers in the query, or nil.
+func (r *review) marker(names ...string) (found syntax.Node) {
 	if tree := r.model.unit.tree; strings.IndexByte(tree.Source, '@') >= 0 && tree.Query != nil {
 		syntax.Walk(tree.Query, func(n syntax.Node) bool {
-			if marker, ok := n.(*syntax.Marker); ok && found == nil && marker.Name == "@incremental_filter" {
+			if marker, ok := n.(*syntax.Marker); ok && found == nil && slices.Contains(names, marker.Name) {
 				found = n
 			}
 			return found == nil

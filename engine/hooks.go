@@ -57,6 +57,11 @@ func (e *Engine) Hooks() Hooks {
 	return list
 }
 
+// WebhookProblems lists the settings of a config's webhooks that will not do what they say.
+func WebhookProblems(config *project.Config) []*project.Problem {
+	return hook.New(config, func(slog.Level, string) {}).Doubts()
+}
+
 // HookTrial is what came of firing an event's hooks outside a run.
 type HookTrial struct {
 	Hooks int

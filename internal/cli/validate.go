@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"rockygo/compiler"
+	"rockygo/engine"
 	"rockygo/internal/project"
 	"rockygo/internal/text"
 	"rockygo/internal/workspace"
@@ -23,6 +24,9 @@ func newValidateCommand(g *globals) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			v := validation{Validation: project.Validate(g.ConfigPath), configPath: g.ConfigPath}
 			if v.Config != nil {
+				for _, problem := range engine.WebhookProblems(v.Config) {
+					v.add(project.Warning, problem)
+				}
 				if err := v.checkModels(cmd.Context()); err != nil {
 					return err
 				}

@@ -43,6 +43,7 @@ const (
 	Unmasked             Code = "W004"
 	NoFreshness          Code = "W005"
 	MergeKeyMissing      Code = "W006"
+	SettingNotOutput     Code = "E108"
 )
 
 // The codes of what a model reads, and of portability.

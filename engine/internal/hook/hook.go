@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"rockygo/internal/project"
+	"rockygo/internal/text"
 )
 
 // Set is the hooks of a project. It is safe for concurrent use.
@@ -26,6 +27,7 @@ type Set struct {
 	log     func(slog.Level, string)
 	byEvent map[Kind][]*hook
 	secrets *strings.Replacer
+	doubts  []*project.Problem
 	pending sync.WaitGroup
 	slots   chan struct{} // one for each async delivery under way
 }
@@ -53,24 +55,29 @@ func New(config *project.Config, log func(slog.Level, string)) *Set {
 		s.say(slog.LevelWarn, "%v", problem)
 	}
 	seen := map[string]int{}
-	place := func(keys ...string) string {
+	place := func(keys ...string) text.Location {
 		list := strings.Join(keys, ".")
 		seen[list]++
-		return config.Where(append(keys, strconv.Itoa(seen[list]-1))...).String()
+		return config.Where(append(keys, strconv.Itoa(seen[list]-1))...)
 	}
 	for _, c := range config.Hooks.Commands {
-		s.add(c.Event, &hook{name: place("hook", c.Event) + ": the " + c.Event + " command", onFailure: c.OnFailure, deliver: command(c).run})
+		s.add(c.Event, &hook{name: place("hook", c.Event).String() + ": the " + c.Event + " command", onFailure: c.OnFailure, deliver: command(c).run})
 	}
 	for _, settings := range config.Hooks.Webhooks {
 		w, doubts := newWebhook(settings)
-		name := place("hook", "webhooks", settings.Event) + ": the " + settings.Event + " webhook"
+		at, what := place("hook", "webhooks", settings.Event), "the "+settings.Event+" webhook"
+		name := at.String() + ": " + what
 		for _, doubt := range doubts {
 			s.say(slog.LevelWarn, "%s: %s", name, doubt)
+			s.doubts = append(s.doubts, &project.Problem{At: at, Code: "V059", Field: "hook.webhooks." + settings.Event, Message: s.Redact(what + ": " + doubt)})
 		}
 		s.add(settings.Event, &hook{name: name, onFailure: settings.OnFailure, async: settings.Async, deliver: w.deliver})
 	}
 	return s
 }
+
+// Doubts lists the settings of webhooks that will not do what they say.
+func (s *Set) Doubts() []*project.Problem { return s.doubts }
 
 func (s *Set) add(key string, h *hook) { s.byEvent[KindOf(key)] = append(s.byEvent[KindOf(key)], h) }
 
