@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"rockygo/compiler/internal/syntax"
@@ -42,4 +43,25 @@ func (s *Snapshot) Windowed(query, start, end string) string {
 		}
 	}
 	return text.Apply(query, edits).Text
+}
+
+// WindowMarker finds the first @start_date or @end_date of a model's own query, outside its strings.
+func (m *Model) WindowMarker() (at text.Location, found bool) {
+	if marker := m.marker("@start_date", "@end_date"); marker != nil {
+		return m.unit.locate(marker.Pos()), true
+	}
+	return at, false
+}
+
+// marker returns the first use of any of some markers in the query, or nil.
+func (m *Model) marker(names ...string) (found syntax.Node) {
+	if tree := m.unit.tree; strings.IndexByte(tree.Source, '@') >= 0 && tree.Query != nil {
+		syntax.Walk(tree.Query, func(n syntax.Node) bool {
+			if marker, ok := n.(*syntax.Marker); ok && found == nil && slices.Contains(names, marker.Name) {
+				found = n
+			}
+			return found == nil
+		})
+	}
+	return found
 }

@@ -159,28 +159,14 @@ func (r *review) window(column string) bool {
 // strayWindow reports a partition's marker that no run would fill in. An ephemeral model's readers may.
 func (r *review) strayWindow() {
 	if how := r.def.Strategy; !how.IsPartitioned() && how.Type != project.Ephemeral {
-		if marker := r.marker("@start_date", "@end_date"); marker != nil {
-			at := r.model.unit.locate(marker.Pos())
+		if at, found := r.model.WindowMarker(); found {
 			r.report(diag.WindowUnbounded, at, "only a partitioned model has "+written(at)+" filled in, and this one is `"+how.Type+"`",
 				"remove the marker, or set `type = \"time_interval\"` under `[strategy]`")
 		}
 	}
 }
 
-func (r *review) incrementalFilter() syntax.Node { return r.marker("@incremental_filter") }
-
-// marker returns the first use of any of some markers in the query, or nil.
-func (r *review) marker(names ...string) (found syntax.Node) {
-	if tree := r.model.unit.tree; strings.IndexByte(tree.Source, '@') >= 0 && tree.Query != nil {
-		syntax.Walk(tree.Query, func(n syntax.Node) bool {
-			if marker, ok := n.(*syntax.Marker); ok && found == nil && slices.Contains(names, marker.Name) {
-				found = n
-			}
-			return found == nil
-		})
-	}
-	return found
-}
+func (r *review) incrementalFilter() syntax.Node { return r.model.marker("@incremental_filter") }
 
 func (r *review) incremental(keys *project.StrategyKeys) {
 	name := keys.TimestampColumn

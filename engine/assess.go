@@ -50,7 +50,7 @@ func (j *job) assess(ctx context.Context) error {
 			s.fail(compileError, listDiagnostics(errs))
 			s.result.Failure.Diagnostics = errs
 		} else if s.selected {
-			if err := cmp.Or(j.assign(s, results[i], now), surrogateClash(s.model.Def, results[i])); err != nil {
+			if err := cmp.Or(j.assign(s, results[i], now), surrogateClash(s.model.Def, results[i]), j.unfilledWindow(s.model)); err != nil {
 				s.fail(compileError, j.redact(err.Error()))
 			}
 		}
@@ -88,6 +88,19 @@ func (j *job) assign(s *step, checked *compiler.Result, now time.Time) (err erro
 		s.work.Inferred = append(s.work.Inferred, column.Name)
 	}
 	s.result.SQLHash = digest(s.work.Query)
+	return nil
+}
+
+// unfilledWindow refuses a model that takes in a partition's markers and has no partition to fill them from.
+func (j *job) unfilledWindow(m *compiler.Model) error {
+	if m.Def.Strategy.IsPartitioned() {
+		return nil
+	}
+	for _, inlined := range j.withInlined(m)[1:] {
+		if at, found := inlined.WindowMarker(); found {
+			return fmt.Errorf("%s: only a partitioned model can fill in this marker, and %s, which takes %s in, is %s", at, m.Name, inlined.Name, m.Def.Strategy.Type)
+		}
+	}
 	return nil
 }
 

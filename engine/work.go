@@ -21,11 +21,12 @@ func (j *job) jobs() []*job { return []*job{j} }
 
 func (e *Engine) resolve(ctx context.Context, request Request) (w work, err error) {
 	e.warnOfUnknownEnv(request.Env)
-	if request.DAG && request.Shadow.isSet() {
+	switch {
+	case request.DAG && request.Shadow.isSet():
 		return nil, fmt.Errorf("%s cannot isolate a run of the whole DAG; run one pipeline at a time", request.Shadow.flag())
-	} else if request.DAG {
+	case request.DAG:
 		w, err = e.newDAG(ctx, request)
-	} else {
+	default:
 		w, err = e.pipelineJob(ctx, request)
 	}
 	if err != nil {
