@@ -1,6 +1,9 @@
 package engine
 
 import (
+	"maps"
+	"slices"
+
 	"rockygo/internal/project"
 )
 
@@ -52,7 +55,9 @@ var idleModelSettings = []struct {
 	{"[classification]", func(x *project.Extras) bool { return len(x.Classification) > 0 }},
 	{"[format_options]", func(x *project.Extras) bool { return x.FormatOptions != nil }},
 	{"[redshift]", func(x *project.Extras) bool { return x.Redshift != nil }},
-	{"[clickhouse]", func(x *project.Extras) bool { return x.ClickHouse != nil }},
+	{"[clickhouse], other than engine, order_by and partition_by,", func(x *project.Extras) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Keys(x.ClickHouse)), func(key string) bool { return key != "engine" && key != "order_by" && key != "partition_by" })
+	}},
 	{"retention", func(x *project.Extras) bool { return x.Retention != "" }},
 }
 

@@ -84,6 +84,9 @@ func (e *AdapterExtra) DecodeSetting(d *settings.Decoder, n *settings.Node) {
 		return
 	}
 	// The other types tolerate any key.
+	if authorities := n.Get("ca_cert"); authorities != nil {
+		d.Decode(authorities, &e.CACert)
+	}
 	if version := n.Get("storage_compatibility_version"); d.Expect(n, settings.Table) && version != nil {
 		d.Decode(version, &e.StorageVersion)
 	}

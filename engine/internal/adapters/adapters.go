@@ -7,16 +7,20 @@ import (
 	"slices"
 	"strings"
 
+	"rockygo/engine/internal/clickhouse"
 	"rockygo/engine/internal/duckdb"
 	"rockygo/engine/internal/postgres"
+	"rockygo/engine/internal/trino"
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/project"
 )
 
 // Types holds each type of adapter that can be run on. Making a warehouse connects to nothing, and needs no credentials.
 var Types = map[string]func(*project.Adapter) warehouse.Warehouse{
-	"duckdb":   duckdb.New,
-	"postgres": postgres.New,
+	"clickhouse": clickhouse.New,
+	"duckdb":     duckdb.New,
+	"trino":      trino.New,
+	"postgres":   postgres.New,
 }
 
 // Of returns an adapter's warehouse. With no adapter, statements are spelled for DuckDB.

@@ -54,8 +54,25 @@ func Written(w warehouse.Words, c warehouse.Copy) (names []string, list string) 
 	return names, list
 }
 
-// Append is warehouse.Copier's, as one INSERT. fingerprint gives a value, never NULL, that
-// is equal for two lists of columns when they are. It spares the columns' types from having an equality.
+// Copied is the query for all the rows that a copy writes.
+func Copied(w warehouse.Words, c warehouse.Copy) string {
+	_, list := Written(w, c)
+	return fmt.Sprintf("SELECT %s FROM %s", list, w.Relation(c.Source))
+}
+
+// MergeCopy is warehouse.Copier's Merge. The source is read once, so that no repeat can come between the check and the upsert.
+func MergeCopy(w warehouse.Words, staged func(warehouse.Name, string, []string, func(string) []string) []string,
+	failIf func(query, complaint string) string, c warehouse.Copy, keys []string, upsert func(rows string, columns []string) []string,
+) []string {
+	names, _ := Written(w, c)
+	inTarget, complaint := Repeats(w, c.Target.String(), w.Relation(c.Target), keys)
+	return staged(c.Target, Copied(w, c), nil, func(rows string) []string {
+		return append([]string{failIf(Repeats(w, c.Source.String(), rows, keys)), failIf(inTarget, complaint+RepeatsInTargetHelp)}, upsert(rows, names)...)
+	})
+}
+
+// Append is warehouse.Copier's, as one INSERT. fingerprint gives what
+// to group by in place of a list of columns, where some types have no equality.
 func Append(w warehouse.Words, a warehouse.Append, fingerprint func(columns string) string) string {
 	names, list := Written(w, a.Copy)
 	rows, timestamp := w.Relation(a.Source), w.Identifier(a.Timestamp)
@@ -70,23 +87,24 @@ func Append(w warehouse.Words, a warehouse.Append, fingerprint func(columns stri
 
 // newer selects the rows above the target's watermark, and those at it that the target lacks. Each
 // kept row accounts for one that is exactly like it, or failing that for one that has its identity.
+// Both ends go through one union, where their types become one and NULLs fall together.
 func newer(w warehouse.Words, a warehouse.Append, fingerprint func(string) string) string {
-	columns := List(w, "", a.Columns)
+	columns, timestamp := List(w, "", a.Columns), w.Identifier(a.Timestamp)
 	at := func(table warehouse.Name, comparison string) string {
-		return fmt.Sprintf("FROM %s WHERE %s %s (SELECT max(%[2]s) FROM %[4]s)", w.Relation(table), w.Identifier(a.Timestamp), comparison, w.Relation(a.Target))
+		return fmt.Sprintf("FROM %s WHERE %s %s (SELECT max(%[2]s) FROM %[4]s)", w.Relation(table), timestamp, comparison, w.Relation(a.Target))
 	}
-	marks := fmt.Sprintf("%s AS __whole, %s AS __identity, row_number() OVER (PARTITION BY %[1]s ORDER BY %[3]s) AS __copy",
-		fingerprint(columns), fingerprint(List(w, "", a.Identity)), w.Identifier(a.Timestamp))
-	const alike = "ON __tied.__whole = __kept.__whole AND __tied.__copy = __kept.__copy"
-	return fmt.Sprintf(`WITH __tied AS (SELECT %[1]s, %[2]s %[3]s),
-__kept AS (SELECT %[2]s %[4]s),
-__late AS (SELECT %[7]s, __tied.__identity AS __identity, row_number() OVER (PARTITION BY __tied.__identity ORDER BY __tied.__whole) AS __nth
-  FROM __tied LEFT JOIN __kept %[6]s WHERE __kept.__copy IS NULL),
-__spare AS (SELECT __kept.__identity AS __identity, count(*) AS __rows FROM __kept LEFT JOIN __tied %[6]s WHERE __tied.__copy IS NULL GROUP BY __kept.__identity)
-SELECT %[1]s %[5]s
-UNION ALL
-SELECT %[1]s FROM __late LEFT JOIN __spare ON __late.__identity = __spare.__identity WHERE __nth > coalesce(__rows, 0)`,
-		columns, marks, at(a.Source, "="), at(a.Target, "="), at(a.Source, ">"), alike, List(w, "__tied", a.Columns))
+	// unpaired pairs off the rows of the two ends that are alike in some columns, and keeps the rest.
+	unpaired := func(rows string, alike []string) string {
+		return fmt.Sprintf(`SELECT %[1]s, __came FROM (
+SELECT %[1]s, __came, row_number() OVER (PARTITION BY %[2]s, __came ORDER BY %[3]s) AS __nth,
+  sum(__came) OVER (PARTITION BY %[2]s) AS __at_source, sum(1 - __came) OVER (PARTITION BY %[2]s) AS __in_target FROM %[4]s
+) AS __counted WHERE __nth > least(__at_source, __in_target)`, columns, fingerprint(List(w, "", alike)), timestamp, Subquery(rows, "__ties"))
+	}
+	ties := unpaired(fmt.Sprintf("SELECT %s, 1 AS __came %s\nUNION ALL\nSELECT %[1]s, 0 %[3]s", columns, at(a.Source, "="), at(a.Target, "=")), a.Columns)
+	if len(a.Identity) < len(a.Columns) {
+		ties = unpaired(ties, a.Identity)
+	}
+	return fmt.Sprintf("SELECT %s %s\nUNION ALL\nSELECT %[1]s FROM %[3]s WHERE __came = 1", columns, at(a.Source, ">"), Subquery(ties, "__late"))
 }
 
 // AddColumn is warehouse.Copier's.

@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -104,54 +103,17 @@ func (w *write) prepare(ctx context.Context, load warehouse.Import) error {
 func (w *write) copyIn(ctx context.Context, target warehouse.Name, source warehouse.Source) (int64, error) {
 	ctx, cancel := warehouse.Limited(ctx, w.timeout)
 	defer cancel()
-	names := make([]string, len(source.Columns))
-	for i, column := range source.Columns {
-		names[i] = column.Name
-	}
-	out, in := io.Pipe()
-	written := make(chan error, 1)
-	go func() {
-		err := writeRows(in, source.Rows)
-		in.CloseWithError(err)
-		written <- err
-	}()
-	tag, err := w.tx.Conn().PgConn().CopyFrom(ctx, out, fmt.Sprintf("COPY %s (%s) FROM STDIN", w.Relation(target), ansi.List(w, "", names)))
-	out.Close()
-	if fault := <-written; fault != nil && !errors.Is(fault, io.ErrClosedPipe) {
-		return 0, fault
-	} else if err == nil {
-		return tag.RowsAffected(), nil
+	names := warehouse.Names(source.Columns)
+	var err error
+	rows, fault := source.AsText(func(text io.Reader) {
+		_, err = w.tx.Conn().PgConn().CopyFrom(ctx, text, fmt.Sprintf("COPY %s (%s) FROM STDIN", w.Relation(target), ansi.List(w, "", names)))
+	})
+	if fault != nil || err == nil {
+		return rows, fault
 	} else if misfit := misfitIn(source, names, err); misfit != nil {
 		return 0, misfit
 	}
 	return 0, fmt.Errorf("%s: %w", source.Path, w.explain(ctx, err, ""))
-}
-
-var copyEscaper = strings.NewReplacer(`\`, `\\`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
-
-// writeRows uses COPY's text format, in which a row is one line.
-func writeRows(to io.Writer, rows tabular.Rows) error {
-	out := bufio.NewWriterSize(to, 1<<16)
-	for row, err := range rows {
-		if err != nil {
-			return err
-		}
-		// A failed write is kept by out, and returned by every later one.
-		for i, value := range row.Values {
-			if i > 0 {
-				_ = out.WriteByte('\t')
-			}
-			if value.Null {
-				_, _ = out.WriteString(`\N`)
-			} else {
-				_, _ = copyEscaper.WriteString(out, value.Text)
-			}
-		}
-		if err := out.WriteByte('\n'); err != nil {
-			return err
-		}
-	}
-	return out.Flush()
 }
 
 var copyPlace = regexp.MustCompile(`, line (\d+), column (.*?): "`)
@@ -163,15 +125,9 @@ func misfitIn(source warehouse.Source, names []string, err error) error {
 		return nil
 	}
 	place := copyPlace.FindStringSubmatch(refusal.Where)
-	if place == nil || !slices.Contains(names, place[2]) {
+	if place == nil {
 		return nil
 	}
-	ahead, _ := strconv.Atoi(place[1])
-	column := slices.Index(names, place[2])
-	for row, err := range source.Rows {
-		if ahead--; err == nil && ahead == 0 {
-			return source.Misfit(row.Line, source.Columns[column], row.Values[column].Text)
-		}
-	}
-	return nil
+	row, _ := strconv.Atoi(place[1])
+	return source.MisfitAt(row, slices.Index(names, place[2]))
 }

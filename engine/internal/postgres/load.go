@@ -89,22 +89,10 @@ func (s server) ReplaceKeyed(target warehouse.Name, query string, keys []string)
 
 func (s server) Append(a warehouse.Append) string { return ansi.Append(s, a, s.fingerprint) }
 
-func (s server) copied(c warehouse.Copy) (names []string, rows string) {
-	names, list := ansi.Written(s, c)
-	return names, fmt.Sprintf("(SELECT %s FROM %s)", list, s.Relation(c.Source))
-}
-
 func (s server) Merge(c warehouse.Copy, keys []string) []string {
-	names, rows := s.copied(c)
-	inTarget, complaint := ansi.Repeats(s, c.Target.String(), s.Relation(c.Target), keys)
-	// The source is read once, so that no repeat can come between the check and the write.
-	return s.Staged(c.Target, "SELECT * FROM "+rows+" AS __source", nil, func(batch string) []string {
-		return append([]string{s.failIf(ansi.Repeats(s, c.Source.String(), batch, keys)), s.failIf(inTarget, complaint+ansi.RepeatsInTargetHelp)},
-			s.upsert(c.Target, batch, names, keys, nil)...)
-	})
+	return ansi.MergeCopy(s, s.Staged, s.failIf, c, keys, func(rows string, columns []string) []string { return s.upsert(c.Target, rows, columns, keys, nil) })
 }
 
 func (s server) RequireUnique(c warehouse.Copy, keys []string) string {
-	_, rows := s.copied(c)
-	return s.failIf(ansi.Repeats(s, c.Source.String(), rows+" AS __source", keys))
+	return s.failIf(ansi.Repeats(s, c.Source.String(), ansi.Subquery(ansi.Copied(s, c), "__source"), keys))
 }

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -49,22 +48,13 @@ type conn struct {
 	replaced map[warehouse.Name]bool // see WillReplace
 }
 
-func (s server) address() (host, port string) {
-	host, port, err := net.SplitHostPort(s.adapter.Host)
-	if err != nil {
-		host, port = strings.Trim(s.adapter.Host, "[]"), "5432"
-	}
-	if s.adapter.Extra.Port != 0 {
-		port = strconv.Itoa(s.adapter.Extra.Port)
-	}
-	return host, port
-}
+func (s server) address() string { return warehouse.Address(s.adapter, 5432) }
 
 var settingEscaper = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
 
 func (s server) config() (*pgxpool.Config, error) {
 	extra := s.adapter.Extra
-	host, port := s.address()
+	host, port, _ := net.SplitHostPort(s.address())
 	// With a root certificate, the driver would check the server's under require too.
 	roots := ""
 	if extra.SSLMode == "verify-full" {
@@ -129,7 +119,7 @@ func (s server) explainConnect(ctx context.Context, err error) error {
 	} else if connecting, ok := errors.AsType[*pgconn.ConnectError](err); ok && len(lines) == 1 {
 		cause = connecting.Unwrap().Error()
 	}
-	return fmt.Errorf("cannot connect to Postgres at %s, for adapter %s: %s", net.JoinHostPort(s.address()), s.adapter.Name, cause)
+	return warehouse.CannotConnect("Postgres", s.address(), s.adapter, errors.New(cause))
 }
 
 func (c *conn) Close() error {

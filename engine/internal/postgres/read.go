@@ -66,11 +66,7 @@ func plain(types *pgtype.Map, oid uint32, text []byte) any {
 	case oid == pgtype.BoolOID:
 		return text[0] == 't'
 	case isNumber(oid):
-		if whole, err := strconv.ParseInt(string(text), 10, 64); err == nil {
-			return whole
-		}
-		number, _ := strconv.ParseFloat(string(text), 64)
-		return number
+		return warehouse.Number(string(text))
 	case oid == pgtype.DateOID, oid == pgtype.TimestampOID, oid == pgtype.TimestamptzOID:
 		var moment time.Time
 		if types.Scan(oid, pgtype.TextFormatCode, text, &moment) == nil {

@@ -125,19 +125,12 @@ func (t *Table) require(columns []warehouse.Column, setting string, names ...str
 			continue
 		}
 		help := "name another, or choose another strategy in a table override"
-		if nearest := text.Nearest(name, slices.Values(columnNames(columns))); nearest != "" {
+		if nearest := text.Nearest(name, slices.Values(warehouse.Names(columns))); nearest != "" {
 			help = "did you mean " + nearest + "?"
 		}
 		return fmt.Errorf("%s has no column %s, which %s names; %s", t.Source, name, setting, help)
 	}
 	return nil
-}
-
-func columnNames(columns []warehouse.Column) (names []string) {
-	for _, column := range columns {
-		names = append(names, column.Name)
-	}
-	return names
 }
 
 // Query selects all of a source's rows, with the metadata columns.
@@ -160,7 +153,7 @@ func (c *Copier) create(t *Table, w *Work, name warehouse.Name) (statements []st
 func (c *Copier) update(t *Table, w *Work, found Found) {
 	d := compare(c.Spell, t, found.Source.Columns, found.Target.Columns)
 	d.conflicts = append(d.conflicts, t.unmatchable(found.Target.Columns, d.widened)...)
-	w.Compared, w.Drift, w.unlike = true, d.inPlace(c.Spell, t.Target), columnNames(d.added)
+	w.Compared, w.Drift, w.unlike = true, d.inPlace(c.Spell, t.Target), warehouse.Names(d.added)
 	for _, now := range d.widened {
 		// A whole number or a decimal is the same number in a wider type.
 		if kind := tabular.TypeNamed(now.Type).Kind; kind != tabular.Integer && kind != tabular.Decimal {

@@ -44,6 +44,7 @@ func find(columns []warehouse.Column, name string) (_ warehouse.Column, found bo
 func compare(spell warehouse.Speller, t *Table, source, target []warehouse.Column) (d differences) {
 	for _, now := range source {
 		was, found := find(target, now.Name)
+		now.Type = warehouse.Stored(spell, now.Type)
 		switch change := fmt.Sprintf("column %s changed from %s to %s", now.Name, was.Type, now.Type); {
 		case !found:
 			d.added = append(d.added, now)

@@ -24,7 +24,7 @@ type Doubts struct {
 
 // survey asks the target which rows it needs, and which columns of its newest ones can be relied on.
 func (c *Copier) survey(ctx context.Context, t *Table, found Found, w *Work) (a warehouse.Append, doubts Doubts, err error) {
-	candidates := columnNames(slices.DeleteFunc(slices.Clone(found.Source.Columns), func(column warehouse.Column) bool {
+	candidates := warehouse.Names(slices.DeleteFunc(slices.Clone(found.Source.Columns), func(column warehouse.Column) bool {
 		return !t.isTimestamp(column.Name) && (slices.Contains(w.unlike, column.Name) || !t.identifies(found, column))
 	}))
 	counts, err := c.counts(ctx, c.surveyQuery(t, candidates))

@@ -24,14 +24,7 @@ func (l load) fit(ctx context.Context, spell warehouse.Speller, work Work, query
 		return nil, nil, err
 	}
 	statements, err = l.reconcile(spell, work, columns, held)
-	return statements, namesOf(columns), err
-}
-
-func namesOf(columns []warehouse.Column) (names []string) {
-	for _, column := range columns {
-		names = append(names, column.Name)
-	}
-	return names
+	return statements, warehouse.Names(columns), err
 }
 
 func columnsOf(ctx context.Context, work Work, query string) ([]warehouse.Column, error) {
@@ -61,6 +54,7 @@ func (l load) reconcile(spell warehouse.Speller, work Work, columns, held []ware
 	}
 	var faults []string
 	for _, now := range columns {
+		now.Type = warehouse.Stored(spell, now.Type)
 		was, had := kept[work.Conn.Fold(now.Name)]
 		delete(kept, work.Conn.Fold(now.Name))
 		switch {

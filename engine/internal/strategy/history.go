@@ -32,7 +32,7 @@ func ForPipeline(p *project.Pipeline, runID string) Strategy {
 func (history) Note() string { return "the times are those of the run" }
 
 func (h history) Statements(ctx context.Context, spell warehouse.Speller, work Work) ([]string, error) {
-	v := &versions{history: h, spell: spell, work: work, clock: "TIMESTAMP"}
+	v := &versions{history: h, spell: spell, work: work, clock: warehouse.Stored(spell, "TIMESTAMP")}
 	query := h.first.keyed(spell, work.Query)
 	alterations, err := v.survey(ctx, query)
 	if err != nil {
@@ -64,7 +64,7 @@ func (v *versions) survey(ctx context.Context, query string) ([]string, error) {
 		}
 	}
 	if changed := find(columns, v.UpdatedAt); changed != nil && warehouse.HasZone(changed.Type) {
-		v.clock = changed.Type
+		v.clock = warehouse.Stored(v.spell, changed.Type)
 	}
 	var alterations []string
 	if v.work.Existing == warehouse.Table {
@@ -72,7 +72,7 @@ func (v *versions) survey(ctx context.Context, query string) ([]string, error) {
 			return nil, err
 		}
 	}
-	v.columns = namesOf(columns)
+	v.columns = warehouse.Names(columns)
 	for _, name := range slices.Concat(v.UniqueKey, v.compared()) {
 		if find(columns, name) == nil {
 			return nil, fmt.Errorf("the snapshot goes by the column %s, which is not one that it captures: %s", name, strings.Join(v.columns, ", "))

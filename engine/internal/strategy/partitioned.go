@@ -27,7 +27,7 @@ func (p Partitioned) Prepare(ctx context.Context, spell warehouse.Speller, work 
 	}
 	if work.Inferred = p.load.first.inferred(*work); work.Conn != nil {
 		columns, err := columnsOf(ctx, *work, query)
-		if work.Inferred = namesOf(columns); err != nil {
+		if work.Inferred = warehouse.Names(columns); err != nil {
 			return nil, err
 		}
 	}

@@ -62,9 +62,10 @@ var typeNames = []struct {
 	{Integer, regexp.MustCompile(`^(U?(TINY|SMALL|BIG|HUGE)?INT(EGER|\d+)?|LONG|SHORT)$`)},
 	{Decimal, regexp.MustCompile(`^(?:DECIMAL|NUMERIC|NUMBER)(\( *\d+ *(?:, *(\d+) *)?\))?$`)},
 	{Float, regexp.MustCompile(`^(FLOAT\d*|REAL|DOUBLE( PRECISION)?)$`)},
-	{Date, regexp.MustCompile(`^DATE$`)},
+	{Date, regexp.MustCompile(`^DATE(32)?$`)},
 	{Instant, regexp.MustCompile(`^TIMESTAMP(\(\d+\))?(_?L?TZ| WITH TIME ZONE)$`)},
 	{Timestamp, regexp.MustCompile(`^(TIMESTAMP|DATETIME)(_?NTZ|_[MN]?S)?(\(\d+\))?( WITHOUT TIME ZONE)?$`)},
+	{Timestamp, regexp.MustCompile(`^DATETIME(64)?\(.*\)$`)},
 	{JSON, regexp.MustCompile(`^JSONB?$`)},
 }
 

@@ -57,3 +57,12 @@ func significant(number string) string {
 	mantissa, _, _ := strings.Cut(strings.ToLower(number), "e")
 	return strings.Trim(strings.Replace(mantissa, ".", "", 1), "-0")
 }
+
+// Number reads a number as Conn.Query gives it.
+func Number(text string) any {
+	if whole, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return whole
+	}
+	number, _ := strconv.ParseFloat(text, 64)
+	return number
+}

@@ -30,6 +30,20 @@ type Shaper interface {
 	Shaped(settings *project.Extras) Speller
 }
 
+// Storer is a Speller whose tables have fewer types than its queries.
+type Storer interface {
+	// Stored gives the type that a table keeps a query's in.
+	Stored(spelled string) string
+}
+
+// Stored is Storer's, for any Speller.
+func Stored(spell Speller, spelled string) string {
+	if storer, ok := spell.(Storer); ok {
+		return storer.Stored(spelled)
+	}
+	return spelled
+}
+
 // Locker is a Conn whose warehouse can keep two runs from one table, even if they share no state file.
 type Locker interface {
 	// Lock waits for any other holder. The lock goes with the process.

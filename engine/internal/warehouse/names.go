@@ -54,3 +54,11 @@ type Loaded struct {
 	Name Name
 	Rows int64
 }
+
+// Names lists the names of some columns.
+func Names(columns []Column) (names []string) {
+	for _, column := range columns {
+		names = append(names, column.Name)
+	}
+	return names
+}
