@@ -93,6 +93,12 @@ func TablesOf(sources []Source, catalog string) []warehouse.Name {
 	return names
 }
 
+// Fits reports whether a schema's name is that of a source.
+func Fits(pattern project.SchemaPattern, schema string) bool {
+	_, fits := match(pattern, schema)
+	return fits
+}
+
 // match splits a schema's name. Each component takes one segment, but one
 // spelled "name..." takes all that the later ones can spare.
 func match(pattern project.SchemaPattern, schema string) ([]Component, bool) {
