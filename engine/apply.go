@@ -27,6 +27,11 @@ func (e *Engine) Apply(ctx context.Context, id string) (*Result, error) {
 // ApplyPlan is Apply for a plan that may be bound to a product's spec.
 func (e *Engine) ApplyPlan(ctx context.Context, request ApplyRequest) (_ *Result, err error) {
 	defer e.conceal(&err)
+	e, done, err := e.withState(ctx, runs)
+	if err != nil {
+		return nil, err
+	}
+	defer done(&err)
 	file, err := planfile.Read(planRoot, request.PlanID)
 	if err != nil {
 		return nil, err

@@ -27,6 +27,11 @@ type (
 // ApproveBranch signs the branch as the project's files now are, and returns the path that it wrote: out, unless that is "".
 func (e *Engine) ApproveBranch(ctx context.Context, name, message, out string) (_ *Approval, path string, err error) {
 	defer e.conceal(&err)
+	e, done, err := e.withState(ctx, reads)
+	if err != nil {
+		return nil, "", err
+	}
+	defer done(&err)
 	if e.options.Principal == agent {
 		return nil, "", errors.New("an agent cannot approve a branch; have a person run this command")
 	}

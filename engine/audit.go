@@ -27,6 +27,11 @@ type Trail struct {
 
 // AuditTrail returns what has been recorded since a time.
 func (e *Engine) AuditTrail(since time.Time) (t Trail, err error) {
+	e, done, err := e.withState(context.Background(), reads)
+	if err != nil {
+		return t, err
+	}
+	defer done(&err)
 	if t.Decisions, err = e.ledger().Decisions(); err == nil {
 		t.Verifications, err = e.ledger().Verifications()
 	}
@@ -60,6 +65,11 @@ type PlanFacts struct {
 // CustodyOf gathers what is known of a model's name, a run's id or a plan's id.
 func (e *Engine) CustodyOf(ctx context.Context, subject, modelsDir string) (_ *Custody, err error) {
 	defer e.conceal(&err)
+	e, done, err := e.withState(ctx, reads)
+	if err != nil {
+		return nil, err
+	}
+	defer done(&err)
 	c := &Custody{Kind: "model"}
 	if planfile.IsID(subject) {
 		c.Kind, c.PlanID = "plan", subject

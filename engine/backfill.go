@@ -41,6 +41,11 @@ type PastBuild struct {
 // Backfill stores a plan over some models and all that reads them.
 func (e *Engine) Backfill(ctx context.Context, request BackfillRequest) (_ *Backfill, err error) {
 	defer e.conceal(&err)
+	e, done, err := e.withState(ctx, reads)
+	if err != nil {
+		return nil, err
+	}
+	defer done(&err)
 	b := &Backfill{Seeds: slices.Compact(slices.Sorted(slices.Values(request.Models)))}
 	if len(b.Seeds) == 0 {
 		if b.Seeds, err = e.lastFailed(); err != nil {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"os/user"
@@ -34,7 +35,12 @@ func checkBranchName(name string) error {
 func branchSchema(name string) string { return "branch__" + name }
 
 // CreateBranch records a branch. Its schema is made by the first run on it.
-func (e *Engine) CreateBranch(name, description string) (*Branch, error) {
+func (e *Engine) CreateBranch(name, description string) (_ *Branch, err error) {
+	e, done, err := e.withState(context.Background(), edits)
+	if err != nil {
+		return nil, err
+	}
+	defer done(&err)
 	if err := checkBranchName(name); err != nil {
 		return nil, err
 	}
@@ -54,7 +60,12 @@ func currentUser() string {
 }
 
 // DeleteBranch forgets a branch and leaves its tables. It reports whether there was one.
-func (e *Engine) DeleteBranch(name string) (bool, error) {
+func (e *Engine) DeleteBranch(name string) (_ bool, err error) {
+	e, done, err := e.withState(context.Background(), edits)
+	if err != nil {
+		return false, err
+	}
+	defer done(&err)
 	if err := checkBranchName(name); err != nil {
 		return false, err
 	}
@@ -62,7 +73,14 @@ func (e *Engine) DeleteBranch(name string) (bool, error) {
 }
 
 // Branches lists the branches by name.
-func (e *Engine) Branches() ([]Branch, error) { return e.ledger().Branches() }
+func (e *Engine) Branches() (_ []Branch, err error) {
+	e, done, err := e.withState(context.Background(), reads)
+	if err != nil {
+		return nil, err
+	}
+	defer done(&err)
+	return e.ledger().Branches()
+}
 
 // Branch finds a branch.
 func (e *Engine) Branch(name string) (*Branch, error) {

@@ -38,7 +38,7 @@ func (x *execution) visit(ctx context.Context, s *step, progress *tracker) sched
 		return schedule.Done
 	}
 	now := x.recipeOf(ctx, s)
-	if s.result.Decision = x.decide(s, now); s.result.Decision != nil && s.result.Decision.Skip {
+	if s.result.Decision = x.confirmSkip(ctx, s, now, x.decide(s, now)); s.result.Decision != nil && s.result.Decision.Skip {
 		s.result.Outcome = Unchanged
 		progress.finished(&s.result)
 		return schedule.Done
@@ -50,6 +50,7 @@ func (x *execution) visit(ctx context.Context, s *step, progress *tracker) sched
 	progress.started(&s.result)
 	x.buildStep(ctx, s, now)
 	s.result.Duration = time.Since(s.result.StartedAt)
+	x.noteOutput(ctx, s, now)
 	progress.finished(&s.result)
 	x.afterModel(&s.result)
 	return x.verdictOn(s)

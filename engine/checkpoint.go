@@ -32,6 +32,9 @@ func (x *execution) resume() error {
 }
 
 func (x *execution) checkpointToResume() (*ledger.Checkpoint, error) {
+	if x.stateIsBehind() {
+		return nil, fmt.Errorf("%s, so it is not known what is left to resume; run without a resume flag", notDownloaded)
+	}
 	all, err := x.ledger().Checkpoints()
 	if err != nil {
 		return nil, err
@@ -69,7 +72,7 @@ func underFilter(filter string) string {
 }
 
 // openCheckpoint records which tables the run is about to copy.
-func (x *execution) openCheckpoint(context.Context) error {
+func (x *execution) openCheckpoint(ctx context.Context) error {
 	r := x.replication
 	if len(r.copies) == 0 || x.shadow != nil {
 		return nil
@@ -83,11 +86,17 @@ func (x *execution) openCheckpoint(context.Context) error {
 		}
 	}
 	defer boundary.Pass("checkpoint opened")
-	return x.ledger().Advance(r.checkpoint, nil)
+	if err := x.ledger().Advance(r.checkpoint, nil); err != nil {
+		return err
+	}
+	return x.uploadAhead(ctx, false)
 }
 
 // prunable returns the stored change markers, but for those of tables that a run has copied and never checked.
 func (x *execution) prunable() (map[string]string, error) {
+	if x.stateIsBehind() {
+		return map[string]string{}, nil
+	}
 	markers, err := x.ledger().Markers()
 	if err != nil {
 		return nil, err

@@ -103,6 +103,11 @@ type CompareRequest struct {
 // Compare sets the tables that a kept shadow run or a branch has left against production. It only reads.
 func (e *Engine) Compare(ctx context.Context, request CompareRequest) (_ *Comparison, err error) {
 	defer e.conceal(&err)
+	e, done, err := e.withState(ctx, reads)
+	if err != nil {
+		return nil, err
+	}
+	defer done(&err)
 	j, targets, err := e.targetsOf(ctx, "compare", request.Pipeline, request.Filter)
 	if err != nil {
 		return nil, err

@@ -123,7 +123,7 @@ func (d *dag) execute(ctx context.Context, planID string) (*Result, error) {
 	}
 	start := time.Now()
 	r := &Result{RunID: history.NewID(start), PlanID: planID, StartedAt: start, Parallel: d.request.Parallel, IdempotencyKey: d.request.IdempotencyKey, Nodes: []NodeResult{}}
-	err := d.once(r, func() error {
+	err := d.once(ctx, r, func() error {
 		if _, err := d.lock(ctx, r.RunID); err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"rockygo/engine/internal/discovery"
+	"rockygo/engine/internal/iceberg"
 	"rockygo/engine/internal/replicate"
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/project"
@@ -48,6 +49,11 @@ type Collision = discovery.Collision
 // external table that a model reads. It writes nothing to the warehouse.
 func (e *Engine) Discover(ctx context.Context, request DiscoverRequest) (_ *Discovery, err error) {
 	defer e.conceal(&err)
+	e, done, err := e.withState(ctx, runs)
+	if err != nil {
+		return nil, err
+	}
+	defer done(&err)
 	pipeline, err := e.discoverable(request)
 	if err != nil {
 		return nil, err
@@ -85,7 +91,7 @@ func (e *Engine) discoverable(request DiscoverRequest) (*project.Pipeline, error
 	return pipeline, nil
 }
 
-const manualAdapter = "manual"
+const manualAdapter, icebergAdapter = "manual", "iceberg"
 
 // reportSources adds what a pipeline asks to be told of its sources.
 func (e *Engine) reportSources(pipeline *project.Pipeline, found *Discovery) (err error) {
@@ -119,6 +125,9 @@ func (e *Engine) listSources(ctx context.Context, pipeline *project.Pipeline) ([
 		return nil, fmt.Errorf("%s: the manual adapter %s lists no schemas; add [[adapter.%[2]s.schemas]]", e.config.Where("adapter", adapter.Name), adapter.Name)
 	} else if adapter.Type == manualAdapter {
 		return discovery.Listed(adapter.Schemas, adapter.Type, pipeline.Source.SchemaPattern), nil
+	} else if pattern := pipeline.Source.SchemaPattern; adapter.Type == icebergAdapter {
+		listed, err := e.inCatalog(ctx, adapter, func(schema string) bool { return discovery.Fits(pattern, schema) })
+		return discovery.Listed(listed, adapter.Type, pattern), err
 	}
 	conn, err := e.connect(ctx, adapter, warehouse.ReadOnly)
 	if err != nil {
@@ -126,6 +135,18 @@ func (e *Engine) listSources(ctx context.Context, pipeline *project.Pipeline) ([
 	}
 	defer e.disconnect(conn)
 	return discovery.InWarehouse(ctx, conn, adapter.Type, pipeline.Source)
+}
+
+// inCatalog lists the wanted namespaces of an Iceberg REST catalog, with their tables.
+func (e *Engine) inCatalog(ctx context.Context, adapter *project.Adapter, wanted func(string) bool) ([]project.ManualSchema, error) {
+	if err := adapter.Ready(); err != nil {
+		return nil, err
+	}
+	listed, err := iceberg.List(ctx, adapter, wanted)
+	if err != nil {
+		return nil, fmt.Errorf("%s: cannot list the Iceberg catalog of adapter %s: %w", e.config.Where("adapter", adapter.Name, "host"), adapter.Name, err)
+	}
+	return listed, nil
 }
 
 func (e *Engine) gatherSchemas(ctx context.Context, pipeline *project.Pipeline, found *Discovery, export bool) error {

@@ -72,7 +72,7 @@ func DoctorChecks() (names []string) {
 	return names
 }
 
-// Diagnose runs one check of a project's set-up, or for "" all. It changes nothing.
+// Diagnose runs one check of a project's set-up, or for "" all. It writes nothing but probes.
 func Diagnose(ctx context.Context, options Options, only string) (findings []Finding) {
 	d := &doctor{}
 	if d.Engine, d.broken = New(options); d.broken != nil {
@@ -172,22 +172,8 @@ func (d *doctor) checkPipelines(context.Context) []Finding {
 	return []Finding{found}
 }
 
-func (d *doctor) checkBackend(context.Context) []Finding {
-	if backend := d.config.State.Backend; backend != "local" {
-		return unwell(Ailing, "the state backend "+backend+" is not supported by this release; state stays in the local file", "")
-	}
-	return healthy("state is local, so there is nothing to sync")
-}
-
-func (d *doctor) checkConcurrency(context.Context) []Finding {
-	if d.config.State.Backend == "local" && d.config.State.ConcurrencyControl == "cas" {
-		return unwell(Ailing, "concurrency_control = \"cas\" has no effect on local state", "remove concurrency_control")
-	}
-	return healthy("a lock file keeps the runs on this machine apart")
-}
-
 // checkWritable tries the nearest directory that exists, since a run makes the rest.
-func (d *doctor) checkWritable(context.Context) []Finding {
+func (d *doctor) checkWritable(ctx context.Context) []Finding {
 	path := string(d.ledger())
 	dir := filepath.Dir(path)
 	for _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) && dir != filepath.Dir(dir); _, err = os.Stat(dir) {
@@ -204,6 +190,9 @@ func (d *doctor) checkWritable(context.Context) []Finding {
 	}
 	if err != nil {
 		return unwell(Critical, "state cannot be written: "+err.Error(), "make "+dir+" writable, or use --state-path")
+	}
+	if findings := d.checkRemoteWritable(ctx); findings != nil {
+		return findings
 	}
 	return healthy("state can be written in %s", dir)
 }
@@ -228,6 +217,9 @@ func (d *doctor) checkConnection(ctx context.Context, adapter *project.Adapter) 
 	if adapter.Type == manualAdapter {
 		return healthy("a manual adapter connects to nothing")
 	}
+	if adapter.Type == icebergAdapter {
+		return d.checkCatalog(ctx, adapter)
+	}
 	if _, err := adapters.Of(adapter); err != nil {
 		return unwell(Ailing, err.Error(), "")
 	}
@@ -243,4 +235,11 @@ func (d *doctor) checkConnection(ctx context.Context, adapter *project.Adapter) 
 		return unwell(Critical, err.Error(), "check the settings of adapter "+adapter.Name)
 	}
 	return healthy("the warehouse answers")
+}
+
+func (d *doctor) checkCatalog(ctx context.Context, adapter *project.Adapter) []Finding {
+	if _, err := d.inCatalog(ctx, adapter, func(string) bool { return false }); err != nil {
+		return unwell(Critical, err.Error(), "check the settings of adapter "+adapter.Name)
+	}
+	return healthy("the catalog answers")
 }

@@ -39,6 +39,8 @@ type Engine struct {
 	// shared is set while the runs of a DAG share a lock and connections, and watched while one run is being repeated.
 	shared  *session
 	watched *lastCompile
+	// team is set for the length of a command that has remote state.
+	team *teamState
 }
 
 // Request says which tables to copy or models to build, and how.
@@ -82,6 +84,8 @@ type Request struct {
 	NoPrune      bool
 	// IdempotencyKey, if set, lets only one run with that key go ahead.
 	IdempotencyKey string
+	// AssumeFreshState lets a Run take remote state that cannot be downloaded as empty.
+	AssumeFreshState bool
 	// RefuseHooks turns the run away if the config has a hook.
 	RefuseHooks bool
 }

@@ -58,6 +58,11 @@ func (f *Freshness) Passed() bool {
 // Freshness checks the sources and models of one transformation pipeline, or with "" of all. It only reads.
 func (e *Engine) Freshness(ctx context.Context, pipelineName string) (_ *Freshness, err error) {
 	defer e.conceal(&err)
+	e, done, err := e.withState(ctx, consults)
+	if err != nil {
+		return nil, err
+	}
+	defer done(&err)
 	pipelines, err := e.pipelinesToMeasure(pipelineName)
 	if err != nil {
 		return nil, err

@@ -52,7 +52,7 @@ func (e *Engine) gate(ctx context.Context, p proposal) (permit, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err // what was to be judged may be cut short
 	}
-	decisions, owed, err := e.judge(p)
+	decisions, owed, err := e.judge(ctx, p)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func (e *Engine) gate(ctx context.Context, p proposal) (permit, error) {
 }
 
 // judge asks the policy about each subject, and records the answers.
-func (e *Engine) judge(p proposal) (decisions []ledger.Decision, owed permit, _ error) {
+func (e *Engine) judge(ctx context.Context, p proposal) (decisions []ledger.Decision, owed permit, _ error) {
 	principal, planID, now := e.options.Principal, "", time.Now().UTC()
 	if p.plan != nil {
 		if planID = p.plan.ID; p.plan.AlwaysReviewed() {
@@ -95,7 +95,7 @@ func (e *Engine) judge(p proposal) (decisions []ledger.Decision, owed permit, _ 
 		capabilities := s.capabilities(p.action)
 		v := policy.Verdict{Effect: policy.Allow, Reason: "there is no [policy]"}
 		if e.config.Policy != nil {
-			v = policy.Judge(e.config.Policy, policy.Case{Principal: cmp.Or(principal, policy.Human), Capabilities: capabilities, Subject: s.Subject, Failures: failures})
+			v = e.verdict(policy.Case{Principal: cmp.Or(principal, policy.Human), Capabilities: capabilities, Subject: s.Subject, Failures: failures})
 		}
 		for _, rule := range v.Verify {
 			owed[rule] = append(owed[rule], s.Name)
@@ -105,14 +105,14 @@ func (e *Engine) judge(p proposal) (decisions []ledger.Decision, owed permit, _ 
 			Capability: capabilities[0], Model: s.Name, Effect: v.Effect, Rule: v.Rule, Reason: v.Reason,
 		})
 	}
-	if err := e.record(p, decisions); err != nil {
+	if err := e.record(ctx, p, decisions); err != nil {
 		return nil, nil, fmt.Errorf("the policy's decisions cannot be recorded, so nothing was written: %w", err)
 	}
 	return decisions, owed, nil
 }
 
 // record shows a plan that is always reviewed as such, whatever the policy allows, so that it is in the queue.
-func (e *Engine) record(p proposal, decisions []ledger.Decision) error {
+func (e *Engine) record(ctx context.Context, p proposal, decisions []ledger.Decision) error {
 	if len(decisions) == 0 || p.preview {
 		return nil
 	}
@@ -122,12 +122,53 @@ func (e *Engine) record(p proposal, decisions []ledger.Decision) error {
 			decisions[i].Effect, decisions[i].Reason = policy.Review, d.Reason+", but a plan of kind "+p.plan.Kind+" always needs a review"
 		}
 	}
-	return e.ledger().AddDecisions(decisions)
+	if err := e.ledger().AddDecisions(decisions); err != nil {
+		return err
+	}
+	// An agent that cannot upload could not have its failures counted either.
+	if slices.ContainsFunc(decisions, func(d ledger.Decision) bool { return d.Principal == agent && d.Effect == policy.Allow }) {
+		return e.uploadAhead(ctx, true)
+	}
+	return nil
+}
+
+// verdict asks the policy. State that may be behind lets no agent through unreviewed, nor anyone who draws on a budget.
+func (e *Engine) verdict(c policy.Case) policy.Verdict {
+	count, counted := c.Failures, false
+	c.Failures = func(rule int, seconds int64) int {
+		counted = true
+		return count(rule, seconds)
+	}
+	v := policy.Judge(e.config.Policy, c)
+	if e.stateIsBehind() && v.Effect == policy.Allow && (counted || c.Principal == agent) {
+		v.Effect, v.Reason = policy.Review, v.Reason+", but "+notDownloaded
+	}
+	return v
+}
+
+// verifications lists those that count against a write. One that is of no single pipeline's namespace answers for them all.
+func (e *Engine) verifications() ([]ledger.Verification, error) {
+	all, err := e.ledger().Verifications()
+	if paths := e.options.Project.State; e.options.StateOf == nil || paths.State != paths.SchemaCache || err != nil {
+		return all, err
+	}
+	for _, p := range e.config.Pipelines {
+		path, err := e.options.StateOf(p.Name)
+		var more []ledger.Verification
+		if err == nil && path != string(e.ledger()) {
+			more, err = ledger.Ledger(path).Verifications()
+		}
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, more...)
+	}
+	return all, nil
 }
 
 // failedVerifications returns a counter of each rule's recent failures.
 func (e *Engine) failedVerifications(now time.Time) (func(rule int, seconds int64) int, error) {
-	all, err := e.ledger().Verifications()
+	all, err := e.verifications()
 	return func(rule int, seconds int64) (n int) {
 		for _, v := range all {
 			if v.Rule == rule && !v.Passed && now.Sub(v.At).Seconds() <= float64(seconds) {
@@ -182,7 +223,9 @@ func (p proposal) wayOn() string {
 
 // mayAddColumns is the gate for drift that [resilience] lets a copy follow by itself, as an agent would.
 func (e *Engine) mayAddColumns(table string, preview bool) error {
-	if e.config.Policy == nil {
+	if e.stateIsBehind() && !preview {
+		return fmt.Errorf("the table needs new columns, which are not added unattended since %s", notDownloaded)
+	} else if e.config.Policy == nil {
 		return nil
 	}
 	unattended := *e

@@ -34,6 +34,11 @@ type HistoryQuery struct {
 // it returns the runs that have it, each holding only that model.
 func (e *Engine) History(ctx context.Context, query HistoryQuery) (runs []*RunRecord, err error) {
 	defer e.conceal(&err)
+	e, done, err := e.withState(ctx, reads)
+	if err != nil {
+		return nil, err
+	}
+	defer done(&err)
 	narrowed := query.Model != "" || query.Recipe != ""
 	err = history.Walk(e.options.Project.State.State, query.Since, func(run *RunRecord) bool {
 		if query.Trigger != "" && !strings.EqualFold(run.Trigger, query.Trigger) {
@@ -63,9 +68,14 @@ func (e *Engine) History(ctx context.Context, query HistoryQuery) (runs []*RunRe
 }
 
 // RollingStats describes a model's latest successful production builds, at most window of them.
-func (e *Engine) RollingStats(model string, since time.Time, window int) (ModelStats, error) {
+func (e *Engine) RollingStats(model string, since time.Time, window int) (_ ModelStats, err error) {
+	e, done, err := e.withState(context.Background(), reads)
+	if err != nil {
+		return ModelStats{}, err
+	}
+	defer done(&err)
 	var successes []ModelRecord
-	err := history.Walk(e.options.Project.State.State, since, func(run *RunRecord) bool {
+	err = history.Walk(e.options.Project.State.State, since, func(run *RunRecord) bool {
 		for _, m := range run.Models {
 			if m.Model == model && m.Status == history.Succeeded && run.IsProduction() {
 				successes = append(successes, m)

@@ -21,7 +21,7 @@ func idleSettings(c *project.Config, p *project.Pipeline) []idleSetting {
 	governance := func(key string) []string { return own("target", "governance", key) }
 	g, replicates := p.Target.Governance, p.Type == project.ReplicationPipeline
 	return []idleSetting{
-		{c.State.Backend != "local", top("state", "backend"), "the state backend " + c.State.Backend, "state stays in the local file"},
+		{c.State.FreezeMarkerWrites, top("state", "freeze_marker_writes"), "freeze_marker_writes", "no marker is written"},
 		{c.Has("mask"), top("mask"), "[mask]", "no column is masked"},
 		{c.Reuse.Enabled, top("reuse", "enabled"), "[reuse]", "every model is built"},
 		{!replicates && p.Type != project.QualityPipeline && c.Has(own("checks")...), own("checks"), "[checks]", "no check runs"},

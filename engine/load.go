@@ -67,6 +67,11 @@ type loadJob struct {
 // Load adds the rows of a directory's files to their tables. An error means that none was started.
 func (e *Engine) Load(ctx context.Context, request LoadRequest) (_ *Loading, err error) {
 	defer e.conceal(&err)
+	e, done, err := e.withState(ctx, runs)
+	if err != nil {
+		return nil, err
+	}
+	defer done(&err)
 	start := time.Now()
 	j, err := e.newLoadJob(request)
 	if err != nil {

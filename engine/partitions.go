@@ -100,7 +100,7 @@ var errNothingMissing = errors.New("no partition is missing")
 
 // writePartitions replaces each chosen window in a write of its own. One that fails stops no other.
 func (x *execution) writePartitions(ctx context.Context, s *step, how strategy.Partitioned) error {
-	windows, err := x.windowsOf(s, how.Scheme())
+	windows, err := x.windowsOf(ctx, s, how)
 	if err != nil {
 		return err
 	}
@@ -132,17 +132,19 @@ func (x *execution) writePartitions(ctx context.Context, s *step, how strategy.P
 	return sumUp(ctx, &s.result, errs)
 }
 
-func (x *execution) windowsOf(s *step, scheme partition.Scheme) (_ []partition.Window, err error) {
+func (x *execution) windowsOf(ctx context.Context, s *step, how strategy.Partitioned) (_ []partition.Window, err error) {
 	var known map[string]ledger.Partition
 	if s.work.Existing != warehouse.Table {
 		err = x.ledger().ForgetPartitions(x.identity(s)) // they went with the table
 	} else if x.request.Partitions.Missing {
-		known, err = x.ledger().Partitions(x.identity(s))
+		if known, err = x.ledger().Partitions(x.identity(s)); err == nil {
+			err = x.dropVacant(ctx, s, how, known)
+		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	return scheme.Windows(x.request.Partitions.choice(), s.work.Now, func(key string) time.Time {
+	return how.Scheme().Windows(x.request.Partitions.choice(), s.work.Now, func(key string) time.Time {
 		if known[key].Status != ledger.Computed {
 			return time.Time{}
 		}

@@ -41,6 +41,11 @@ const planRoot = "."
 // only reads. If any model it needs cannot be built, the error is a *Refusal and nothing is stored.
 func (e *Engine) Plan(ctx context.Context, request Request) (_ *Plan, err error) {
 	defer e.conceal(&err)
+	e, done, err := e.withState(ctx, consults)
+	if err != nil {
+		return nil, err
+	}
+	defer done(&err)
 	d, err := e.draft(ctx, request)
 	if err != nil {
 		return nil, err

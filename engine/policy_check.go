@@ -26,6 +26,11 @@ type PolicyCheck struct {
 // CheckPolicy judges the engine's principal doing something to a model. It records nothing.
 func (e *Engine) CheckPolicy(ctx context.Context, capability, model, modelsDir string) (_ *PolicyCheck, err error) {
 	defer e.conceal(&err)
+	e, done, err := e.withState(ctx, reads)
+	if err != nil {
+		return nil, err
+	}
+	defer done(&err)
 	graphs, err := e.graphs(ctx, Request{Model: model, ModelsDir: modelsDir})
 	if err != nil {
 		return nil, err

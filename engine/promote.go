@@ -33,7 +33,12 @@ func (r PromoteRequest) base() string { return cmp.Or(r.Base, "main") }
 type BranchEvent = ledger.BranchEvent
 
 // BranchEvents returns a branch's audit trail, oldest first.
-func (e *Engine) BranchEvents(name string) ([]BranchEvent, error) {
+func (e *Engine) BranchEvents(name string) (_ []BranchEvent, err error) {
+	e, done, err := e.withState(context.Background(), reads)
+	if err != nil {
+		return nil, err
+	}
+	defer done(&err)
 	return e.ledger().BranchEvents(name)
 }
 
@@ -141,6 +146,11 @@ func (e *Engine) preparePromotion(ctx context.Context, request PromoteRequest) (
 // Promote replaces production's tables with a branch's. An error means that none was touched. A gate's veto and a failed write are in the result.
 func (e *Engine) Promote(ctx context.Context, request PromoteRequest) (_ *Promotion, err error) {
 	defer e.conceal(&err)
+	e, done, err := e.withState(ctx, edits)
+	if err != nil {
+		return nil, err
+	}
+	defer done(&err)
 	p, err := e.preparePromotion(ctx, request)
 	if err != nil {
 		return nil, err
@@ -186,6 +196,9 @@ func (p *promoter) carryOut(ctx context.Context, plan *planfile.File) (*Promotio
 		return nil, err
 	}
 	if err := errors.Join(p.forgetBuilds(), p.note("promote_started", "", nil)); err != nil {
+		return nil, err
+	}
+	if err := p.uploadAhead(ctx, true); err != nil {
 		return nil, err
 	}
 	p.replace(ctx, conn)

@@ -35,6 +35,11 @@ type plannedTarget struct {
 // PlanPromote puts a branch to the approval gate and the breaking-change gate, and stores its promotion for Apply.
 func (e *Engine) PlanPromote(ctx context.Context, request PromoteRequest) (_ *Plan, err error) {
 	defer e.conceal(&err)
+	e, done, err := e.withState(ctx, edits)
+	if err != nil {
+		return nil, err
+	}
+	defer done(&err)
 	p, err := e.preparePromotion(ctx, request)
 	if err != nil {
 		return nil, err
@@ -68,6 +73,11 @@ func (e *Engine) PlanPromote(ctx context.Context, request PromoteRequest) (_ *Pl
 // PromotePlanned is Apply for a plan that must promote that branch, and that pipeline unless it is "".
 func (e *Engine) PromotePlanned(ctx context.Context, planID, branch, pipeline string) (_ *Promotion, err error) {
 	defer e.conceal(&err)
+	e, done, err := e.withState(ctx, edits)
+	if err != nil {
+		return nil, err
+	}
+	defer done(&err)
 	file, err := planfile.Read(planRoot, planID)
 	if err != nil {
 		return nil, err

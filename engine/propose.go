@@ -25,6 +25,11 @@ var ErrModelNeeded = errors.New("several pipelines build models, so name the mod
 // stored. If the policy asks for a review, it is stored and returned beside the *PolicyError.
 func (e *Engine) Propose(ctx context.Context, request ProposeRequest) (_ *Plan, err error) {
 	defer e.conceal(&err)
+	e, done, err := e.withState(ctx, edits)
+	if err != nil {
+		return nil, err
+	}
+	defer done(&err)
 	if (strings.TrimSpace(request.ProductID) == "") != (strings.TrimSpace(request.SpecDigest) == "") {
 		return nil, errors.New("product_id and spec_digest come together, and neither is blank")
 	}

@@ -44,6 +44,11 @@ type ReviewMarker = planfile.Review
 // Review reports what a plan would change. It writes nothing but, on approval, the plan's marker.
 func (e *Engine) Review(ctx context.Context, request ReviewRequest) (_ *Reviewed, err error) {
 	defer e.conceal(&err)
+	e, done, err := e.withState(ctx, consults)
+	if err != nil {
+		return nil, err
+	}
+	defer done(&err)
 	if request.Approve && e.options.Principal == agent {
 		return nil, errors.New("an agent cannot approve a plan; have a person run this command")
 	}
@@ -118,11 +123,17 @@ type Pending struct {
 // ReviewQueue lists what waits, the most urgent first, and counts the like decisions that have no plan to approve.
 func (e *Engine) ReviewQueue(ctx context.Context, modelsDir string) (queue []Pending, planless int, err error) {
 	defer e.conceal(&err)
+	e, done, err := e.withState(ctx, reads)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer done(&err)
 	decisions, err := e.ledger().Decisions()
 	if err != nil {
 		return nil, 0, err
 	}
 	seen, statuses, readers := map[[2]string]bool{}, map[string]*ReviewStatus{}, e.everyReader(ctx, modelsDir)
+	var elsewhere []string
 	for _, d := range slices.Backward(decisions) {
 		key := [2]string{d.PlanID, d.Model}
 		if seen[key] {
@@ -134,10 +145,15 @@ func (e *Engine) ReviewQueue(ctx context.Context, modelsDir string) (queue []Pen
 			statuses[d.PlanID], _ = StatusOfReview(d.PlanID) // with a bad marker the plan still waits
 		}
 		if status := statuses[d.PlanID]; status == nil {
-			planless++
+			if planless++; d.PlanID != "" && e.team != nil {
+				elsewhere = append(elsewhere, d.PlanID)
+			}
 		} else if status.Marker == nil {
 			queue = append(queue, pending(d, readers))
 		}
+	}
+	if elsewhere != nil {
+		e.warn("these plans have needed a review, and are not listed since their files are on another machine: %s", someOf(slices.Compact(elsewhere)))
 	}
 	slices.SortStableFunc(queue, func(a, b Pending) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Model, b.Model)) })
 	return queue, planless, nil

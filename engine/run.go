@@ -23,6 +23,15 @@ func (e *Engine) Run(ctx context.Context, request Request) (_ *Result, err error
 	if err := e.refuseHooks(request); err != nil {
 		return nil, err
 	}
+	use, err := e.stateUseOf(request)
+	if err != nil {
+		return nil, err
+	}
+	e, done, err := e.withState(ctx, use)
+	if err != nil {
+		return nil, err
+	}
+	defer done(&err)
 	w, err := e.resolve(ctx, request)
 	if err != nil {
 		return nil, err
@@ -123,14 +132,14 @@ func (j *job) execute(ctx context.Context, planID string) (*Result, error) {
 	if err := x.checkOrder(); err != nil {
 		return nil, err
 	}
-	if err := j.once(x.result, func() error { return x.withHooks(ctx, x.underLock) }); err != nil {
+	if err := j.once(ctx, x.result, func() error { return x.withHooks(ctx, x.underLock) }); err != nil {
 		return nil, err
 	}
 	return x.result, nil
 }
 
 // once runs unless the result's idempotency key has been used, or is in use.
-func (e *Engine) once(r *Result, run func() error) error {
+func (e *Engine) once(ctx context.Context, r *Result, run func() error) error {
 	key, rules := r.IdempotencyKey, e.config.State.Idempotency
 	if key == "" {
 		return run()
@@ -139,7 +148,7 @@ func (e *Engine) once(r *Result, run func() error) error {
 		// A trial must not use up the key of the run that it is a trial of.
 		key += "\x00shadow\x00" + r.Branch
 	}
-	holder, err := e.ledger().Claim(key, r.RunID, rules)
+	holder, err := e.claim(ctx, key, r.RunID)
 	if holder != nil {
 		r.SkippedBy, r.InFlight = holder.RunID, !holder.Finished
 	}
@@ -149,7 +158,7 @@ func (e *Engine) once(r *Result, run func() error) error {
 	boundary.Pass("key claimed")
 	err = run()
 	usedUp := err == nil && !r.Interrupted && (rules.DedupOn == "any" || r.Status() == StatusSuccess)
-	if err := e.ledger().Release(key, r.RunID, usedUp); err != nil {
+	if err := e.releaseClaim(ctx, key, r.RunID, usedUp); err != nil {
 		e.warn("the idempotency key was not settled: %v", err)
 	}
 	return err
@@ -163,6 +172,9 @@ func (x *execution) underLock(ctx context.Context) error {
 	}
 	defer release()
 	if err := history.Prepare(state); err != nil {
+		return err
+	}
+	if err := x.joinTeam(ctx); err != nil {
 		return err
 	}
 	if err := x.announceStart(); err != nil {
@@ -184,7 +196,9 @@ func (x *execution) underLock(ctx context.Context) error {
 		x.warn("the run's checkpoint was not closed: %v", err)
 	}
 	x.sweepAfterRun()
-	x.announceState()
+	if x.uploadRun(ctx, audit) {
+		x.announceState()
+	}
 	return nil
 }
 

@@ -50,6 +50,11 @@ type SeededTable struct {
 // Seed replaces a table with each CSV and TSV seed. An error means that none was started.
 func (e *Engine) Seed(ctx context.Context, request SeedRequest) (_ *Seeding, err error) {
 	defer e.conceal(&err)
+	e, done, err := e.withState(ctx, runs)
+	if err != nil {
+		return nil, err
+	}
+	defer done(&err)
 	start := time.Now()
 	pipeline, adapter, err := e.destination(request.Pipeline)
 	if err != nil {

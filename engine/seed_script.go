@@ -18,6 +18,11 @@ import (
 // SeedScript runs the project's seed script on a pipeline's warehouse.
 func (e *Engine) SeedScript(ctx context.Context, pipelineName string) (_ *Seeding, err error) {
 	defer e.conceal(&err)
+	e, done, err := e.withState(ctx, runs)
+	if err != nil {
+		return nil, err
+	}
+	defer done(&err)
 	start := time.Now()
 	adapter, script, err := e.findSeed(pipelineName)
 	if err != nil {

@@ -88,7 +88,10 @@ func (x *execution) claimShadows(ctx context.Context) error {
 		return err
 	}
 	defer boundary.Pass("shadows claimed")
-	return s.owned.SetShadows(claims)
+	if err := s.owned.SetShadows(claims); err != nil {
+		return err
+	}
+	return x.uploadAhead(ctx, false)
 }
 
 func (s *shadowing) hasBranch(name string) bool {

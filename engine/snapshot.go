@@ -27,6 +27,11 @@ type Snapshotting struct {
 // RunSnapshot runs a snapshot pipeline. A dry run only reads the warehouse, and does without it if it must.
 func (e *Engine) RunSnapshot(ctx context.Context, pipeline string, dryRun bool) (_ *Snapshotting, err error) {
 	defer e.conceal(&err)
+	e, done, err := e.withState(ctx, runs)
+	if err != nil {
+		return nil, err
+	}
+	defer done(&err)
 	if own := e.pipelinesOfType(project.SnapshotPipeline); pipeline == "" && len(own) == 1 {
 		pipeline = own[0]
 	}

@@ -14,6 +14,7 @@ import (
 	"rockygo/internal/project"
 	"rockygo/internal/store"
 	"rockygo/internal/text"
+	"rockygo/schemacache"
 )
 
 // Watermark is the newest timestamp that a target held after its last good copy.
@@ -21,10 +22,34 @@ type Watermark = ledger.Watermark
 
 // Watermarks lists the stored watermarks by table, and gives the state file's format, which is 0 if there is none.
 func (e *Engine) Watermarks() (marks []Watermark, format int, err error) {
+	e, done, err := e.withState(context.Background(), reads)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer done(&err)
 	if format, err = store.FormatOf(string(e.ledger())); err == nil {
 		marks, err = e.ledger().Watermarks()
 	}
 	return marks, format, err
+}
+
+func editsUnless(dryRun bool) stateUse {
+	if dryRun {
+		return reads
+	}
+	return edits
+}
+
+// ClearSchemaCache forgets the cached columns of every source, in the remote state too if they are replicated.
+func (e *Engine) ClearSchemaCache(ctx context.Context, dryRun bool) (tables int, err error) {
+	if e.config != nil && e.config.Cache.Schemas.Replicate {
+		var done func(*error)
+		if e, done, err = e.withState(ctx, editsUnless(dryRun)); err != nil {
+			return 0, err
+		}
+		defer done(&err)
+	}
+	return schemacache.Clear(e.options.Project.State.SchemaCache, dryRun)
 }
 
 // Reconciled is a stored watermark and what its target says. Either is "" if there is none.
@@ -34,6 +59,11 @@ type Reconciled struct{ Table, Previous, Value string }
 // pipeline, or of all, to their targets' maxima. It only reads the warehouse.
 func (e *Engine) ReconcileWatermarks(ctx context.Context, pipeline string, tables []string, dryRun bool) (_ []Reconciled, err error) {
 	defer e.conceal(&err)
+	e, done, err := e.withState(ctx, editsUnless(dryRun))
+	if err != nil {
+		return nil, err
+	}
+	defer done(&err)
 	j, err := e.copyingJob(ctx, pipeline)
 	if err != nil {
 		return nil, err
@@ -133,6 +163,11 @@ type Sweep struct {
 
 // SweepState deletes the records of runs and of policy decisions that [state.retention] no longer keeps.
 func (e *Engine) SweepState(dryRun bool) (sweep Sweep, err error) {
+	e, done, err := e.withState(context.Background(), editsUnless(dryRun))
+	if err != nil {
+		return sweep, err
+	}
+	defer done(&err)
 	sweep.StateRetention = e.config.State.Retention
 	before := func(domain string) time.Time {
 		if !slices.Contains(sweep.AppliesTo, domain) {

@@ -40,7 +40,8 @@ type Cache struct {
 	Connection string // a stable key that holds no secret
 }
 
-const bucket = "schemas"
+// Bucket is the part of a state file that holds the cache.
+const Bucket = "schemas"
 
 // Put records tables and forgets the gone ones, in one transaction. Names match
 // whatever their case. A table with no CachedAt gets the present time.
@@ -51,7 +52,7 @@ func (c Cache) Put(tables []Table, gone ...Table) error {
 	now := time.Now()
 	return store.Update(c.Path, func(tx *store.Tx) error {
 		for _, table := range gone {
-			if err := tx.Delete(bucket, c.key(table)); err != nil {
+			if err := tx.Delete(Bucket, c.key(table)); err != nil {
 				return err
 			}
 		}
@@ -59,7 +60,7 @@ func (c Cache) Put(tables []Table, gone ...Table) error {
 			if table.CachedAt.IsZero() {
 				table.CachedAt = now
 			}
-			if err := tx.Put(bucket, c.key(table), encodeRecord(table)); err != nil {
+			if err := tx.Put(Bucket, c.key(table), encodeRecord(table)); err != nil {
 				return err
 			}
 		}
@@ -72,7 +73,7 @@ func (c Cache) Put(tables []Table, gone ...Table) error {
 func (c Cache) Tables() ([]Table, error) {
 	var tables []Table
 	err := store.View(c.Path, func(tx *store.Tx) error {
-		return tx.ForEach(bucket, c.prefix(), store.Forwards, func(_ string, record []byte) error {
+		return tx.ForEach(Bucket, c.prefix(), store.Forwards, func(_ string, record []byte) error {
 			table, ok := decodeRecord(record)
 			if !ok {
 				return fmt.Errorf("reading the schema cache: %w", &store.Error{Path: c.Path, Cause: store.ErrDamaged})
@@ -91,7 +92,7 @@ func (c Cache) Tables() ([]Table, error) {
 func Clear(path string, dryRun bool) (int, error) {
 	var keys []string
 	err := store.View(path, func(tx *store.Tx) error {
-		return tx.ForEach(bucket, "", store.Forwards, func(key string, _ []byte) error {
+		return tx.ForEach(Bucket, "", store.Forwards, func(key string, _ []byte) error {
 			keys = append(keys, key)
 			return nil
 		})
@@ -101,7 +102,7 @@ func Clear(path string, dryRun bool) (int, error) {
 	}
 	return len(keys), store.Update(path, func(tx *store.Tx) (err error) {
 		for i := 0; i < len(keys) && err == nil; i++ {
-			err = tx.Delete(bucket, keys[i])
+			err = tx.Delete(Bucket, keys[i])
 		}
 		return err
 	})

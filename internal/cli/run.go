@@ -42,6 +42,8 @@ func newRunCommand(g *globals) *cobra.Command {
 	excludes(cmd, "dag", "defer")
 	cmd.Flags().BoolVar(&watch, "watch", false, "run again whenever rocky.toml or a model is saved")
 	excludes(cmd, "watch", "dag", "resume", "resume-latest", "idempotency-key", "model", "select", "exclude", "contracts", "refuse-hooks", "keep-shadow")
+	cmd.Flags().BoolVar(&request.AssumeFreshState, "assume-fresh-state", false, "if the remote state cannot be downloaded, take it as empty and upload; this is audited")
+	excludes(cmd, "assume-fresh-state", "dag", "watch")
 	return cmd
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"time"
 
@@ -127,12 +128,8 @@ func clearCacheCommand(g *globals) *cobra.Command {
 		Use:   "clear-schema-cache",
 		Short: "Forget the cached columns of every source",
 		Args:  cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			options, err := g.WorkspaceOptions()
-			if err != nil {
-				return err
-			}
-			count, err := schemacache.Clear(options.State.SchemaCache, dryRun)
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			count, err := g.clearSchemaCache(cmd.Context(), dryRun)
 			if err != nil {
 				return err
 			}
@@ -149,6 +146,20 @@ func clearCacheCommand(g *globals) *cobra.Command {
 	}
 	dryRunFlag(cmd, &dryRun)
 	return cmd
+}
+
+func (g *globals) clearSchemaCache(ctx context.Context, dryRun bool) (int, error) {
+	options, err := g.engineOptions(configOptional, nil)
+	if err != nil {
+		return 0, err
+	} else if options.Project.Config == nil { // it works while the config does not load
+		return schemacache.Clear(options.Project.State.SchemaCache, dryRun)
+	}
+	e, err := engine.New(options)
+	if err != nil {
+		return 0, err
+	}
+	return e.ClearSchemaCache(ctx, dryRun)
 }
 
 // sweepOutput has counts for kinds of record that this release does not store.

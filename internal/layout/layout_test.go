@@ -105,7 +105,8 @@ func TestTheCompilerDoesNoIO(t *testing.T) {
 
 func TestTheLanguageServerLinksNoDriverOrMCP(t *testing.T) {
 	isDriver := func(pkg string) bool {
-		return pkg == "database/sql" || strings.Contains(pkg, "duckdb-go") || strings.Contains(pkg, "jackc/pgx")
+		return pkg == "database/sql" || strings.Contains(pkg, "duckdb-go") || strings.Contains(pkg, "jackc/pgx") ||
+			strings.Contains(pkg, "aws-sdk-go") || strings.Contains(pkg, "valkey-go") || strings.Contains(pkg, "x/oauth2")
 	}
 	deps := list(t, "Deps")
 	if !slices.ContainsFunc(deps[module+"/cmd/rocky"], isDriver) {

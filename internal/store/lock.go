@@ -62,6 +62,18 @@ func Lock(ctx context.Context, path, holder string) (release func(), err error) 
 	return func() { lock.Close() }, nil
 }
 
+// LockTransfers keeps the uploads and downloads of the state file at path apart. It waits up to patience.
+func LockTransfers(ctx context.Context, path string, patience time.Duration) (release func(), err error) {
+	lock, err := acquire(ctx, followLinks(path)+".transfer.lock", patience)
+	switch {
+	case errors.Is(err, errHeld):
+		return nil, &Error{Path: path, Cause: ErrBusy}
+	case err != nil:
+		return nil, ioError(path, "lock", err)
+	}
+	return func() { lock.Close() }, nil
+}
+
 var errHeld = errors.New("the lock is held")
 
 // acquire locks the file name, waiting up to patience before errHeld.

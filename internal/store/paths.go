@@ -49,6 +49,14 @@ func Locate(dir, statePath, namespace string) (Paths, error) {
 	return paths, nil
 }
 
+// NamespaceOf returns the namespace of one of the project's state files, or "" for the file of none.
+func (p Paths) NamespaceOf(path string) string {
+	if path == p.SchemaCache {
+		return ""
+	}
+	return strings.TrimSuffix(filepath.Base(path), extension)
+}
+
 // Owns reports whether path is a state file in a default place, or one of the
 // files and directories that go with one. File watchers pass these over.
 func Owns(path string) bool {

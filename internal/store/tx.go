@@ -44,6 +44,22 @@ func (tx *Tx) Get(bucket, key string) (value []byte, err error) {
 	return value, err
 }
 
+// Buckets names those that have been written to.
+func (tx *Tx) Buckets() (names []string, err error) {
+	if tx.bolt == nil {
+		return nil, nil
+	}
+	err = tx.guard(func() error {
+		return tx.bolt.ForEach(func(name []byte, _ *bolt.Bucket) error {
+			if string(name) != metaBucket {
+				names = append(names, string(name))
+			}
+			return nil
+		})
+	})
+	return names, err
+}
+
 // Put sets the value of a key.
 func (tx *Tx) Put(bucket, key string, value []byte) error {
 	return tx.change(bucket, func(b *bolt.Bucket) error {

@@ -16,7 +16,8 @@ import (
 	"rockygo/internal/store"
 )
 
-const bucket = "runs"
+// Bucket is the part of the state file that holds the runs.
+const Bucket = "runs"
 
 // Run is the record of one run.
 type Run struct {
@@ -99,21 +100,24 @@ func Record(path string, run *Run) error {
 		return err
 	}
 	key := keyAt(run.StartedAt) + run.ID
-	return store.Update(path, func(tx *store.Tx) error { return tx.Put(bucket, key, value) })
+	return store.Update(path, func(tx *store.Tx) error { return tx.Put(Bucket, key, value) })
 }
 
 func keyAt(start time.Time) string { return start.UTC().Format("2006-01-02T15:04:05.000000000Z ") }
 
+// IDIn returns the id of the run that has a key of Bucket.
+func IDIn(key string) string { return key[strings.IndexByte(key, ' ')+1:] }
+
 // Sweep deletes the runs that started before a time, but for the newest few.
 func Sweep(path string, before time.Time, spared int, dryRun bool) (deleted, kept int, err error) {
-	return store.Sweep(path, bucket, keyAt(before), spared, dryRun)
+	return store.Sweep(path, Bucket, keyAt(before), spared, dryRun)
 }
 
 // Walk visits the runs that started at or after since, newest first, for as
 // long as visit returns true.
 func Walk(path string, since time.Time, visit func(*Run) bool) error {
 	return store.View(path, func(tx *store.Tx) error {
-		return tx.ForEach(bucket, "", store.Backwards, func(key string, value []byte) error {
+		return tx.ForEach(Bucket, "", store.Backwards, func(key string, value []byte) error {
 			run := new(Run)
 			if err := json.Unmarshal(value, run); err != nil {
 				return fmt.Errorf("%s: the record of run %q cannot be read: %w", path, key, err)

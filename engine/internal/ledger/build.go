@@ -13,6 +13,8 @@ type Build struct {
 	Logic string `json:"logic"`
 	// Inputs holds what was seen of each table that it read, just before. One with no evidence is absent.
 	Inputs map[string]Evidence `json:"inputs,omitempty"`
+	// Output is a row count and a checksum of the table just after. Only remote state has it.
+	Output string `json:"output,omitempty"`
 }
 
 // Evidence is the state of one input. Only the fields that were looked at are set.

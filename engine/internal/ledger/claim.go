@@ -20,12 +20,43 @@ type Claim struct {
 
 const claims bucket[Claim] = "idempotency"
 
-// holds reports whether a claim still keeps other runs from its key.
-func (c Claim) holds(rules project.Idempotency, host string) bool {
+// NewClaim is that of a run which begins now, in this process.
+func NewClaim(runID string) Claim {
+	host, _ := os.Hostname()
+	return Claim{RunID: runID, At: time.Now().UTC(), Host: host, PID: os.Getpid()}
+}
+
+// IsCurrent reports whether a claim is too young to be taken over.
+func (c Claim) IsCurrent(rules project.Idempotency) bool {
 	if c.Finished {
 		return time.Since(c.At) < time.Duration(rules.RetentionDays)*24*time.Hour
 	}
-	return time.Since(c.At) < time.Duration(rules.InFlightTTLHours)*time.Hour && (c.Host != host || isRunning(c.PID))
+	return time.Since(c.At) < time.Duration(rules.InFlightTTLHours)*time.Hour
+}
+
+func (c Claim) diedOn(host string) bool { return !c.Finished && c.Host == host && !isRunning(c.PID) }
+
+// holds reports whether a claim still keeps other runs from its key.
+func (c Claim) holds(rules project.Idempotency, host string) bool {
+	return c.IsCurrent(rules) && !c.diedOn(host)
+}
+
+// NoteClaim records a claim that has been won elsewhere.
+func (l Ledger) NoteClaim(key, runID string) error {
+	return l.update(func(tx *store.Tx) error { return claims.put(tx, key, NewClaim(runID)) })
+}
+
+// Abandoned returns the run that claimed a key on this host and died, or "".
+func (l Ledger) Abandoned(key string) (runID string, err error) {
+	host, _ := os.Hostname()
+	err = l.view(func(tx *store.Tx) error {
+		claim, found, err := claims.get(tx, key)
+		if found && claim.diedOn(host) {
+			runID = claim.RunID
+		}
+		return err
+	})
+	return runID, err
 }
 
 // Claim takes a key for a run, or returns the claim that holds it. One whose process has died on this host is taken over.
@@ -39,7 +70,7 @@ func (l Ledger) Claim(key, runID string, rules project.Idempotency) (holder *Cla
 		if err != nil || holder != nil {
 			return err
 		}
-		return claims.put(tx, key, Claim{RunID: runID, At: time.Now().UTC(), Host: host, PID: os.Getpid()})
+		return claims.put(tx, key, NewClaim(runID))
 	})
 	return holder, err
 }

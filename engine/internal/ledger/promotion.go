@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"crypto/rand"
 	"fmt"
 	"time"
 
@@ -21,7 +22,7 @@ type BranchEvent struct {
 	Findings []change.Finding `json:"breaking_changes,omitzero"`
 }
 
-// branchEvents is keyed by the branch's name and a serial number. It outlives the branch.
+// branchEvents is keyed by the branch's name, a serial number, and a tag that keeps two machines' events apart. It outlives the branch.
 const branchEvents bucket[BranchEvent] = "branch_events"
 
 func eventsOf(tx *store.Tx, branch string) (events []BranchEvent, err error) {
@@ -49,7 +50,7 @@ func (l Ledger) AddBranchEvent(event BranchEvent) error {
 		if err != nil {
 			return err
 		}
-		return branchEvents.put(tx, fmt.Sprintf("%s %010d", event.Branch, len(earlier)), event)
+		return branchEvents.put(tx, fmt.Sprintf("%s %010d %s", event.Branch, len(earlier), rand.Text()[:6]), event)
 	})
 }
 

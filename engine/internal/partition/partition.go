@@ -57,6 +57,12 @@ type Window struct {
 	Start, End time.Time
 }
 
+// Window returns the span of one partition.
+func (g Grain) Window(key string) (Window, error) {
+	start, err := g.Parse(key)
+	return Window{Keys: []string{key}, Start: start, End: g.add(start, 1)}, err
+}
+
 // Literal writes a bound as @start_date and @end_date have it.
 func Literal(bound time.Time) string { return bound.Format(time.DateTime) }
 

@@ -41,9 +41,8 @@ func (p Partitioned) Statements(ctx context.Context, spell warehouse.Speller, wo
 	}
 	column := cmp.Or(p.load.TimeColumn, p.load.TimestampColumn)
 	start, end := partition.Literal(work.Window.Start), partition.Literal(work.Window.End)
-	within := fmt.Sprintf("%s >= %s AND %[1]s < %[3]s", spell.Identifier(column), spell.Instant(work.Window.Start, ""), spell.Instant(work.Window.End, ""))
 	complaint := fmt.Sprintf("the query gives a row whose %s is NULL, or is not from %s up to %s; filter with %[1]s >= @start_date and %[1]s < @end_date", column, start, end)
-	replacing := spell.ReplaceWhere(work.Target, warehouse.Rows{Query: p.rows(spell, work), Columns: work.Inferred}, within, complaint)
+	replacing := spell.ReplaceWhere(work.Target, warehouse.Rows{Query: p.rows(spell, work), Columns: work.Inferred}, p.within(spell, work.Window), complaint)
 	if replacing == nil {
 		return nil, ErrNeedsWarehouse
 	}
