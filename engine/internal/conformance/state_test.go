@@ -145,6 +145,7 @@ func TestRemoteState(t *testing.T) {
 				for name, value := range on.up {
 					env.Setenv(name, value)
 				}
+				env.Setenv("WRONG_VALKEY_URL", strings.Replace(on.up["VALKEY_URL"], "test-password", "wrong-secret", 1))
 				env.Setenv("PREFIX", newPrefix())
 				path := filepath.Join(env.WorkDir, "rocky.toml")
 				own, err := os.ReadFile(path)
