@@ -10,6 +10,7 @@ import (
 	"rockygo/engine/internal/clickhouse"
 	"rockygo/engine/internal/duckdb"
 	"rockygo/engine/internal/postgres"
+	"rockygo/engine/internal/spark"
 	"rockygo/engine/internal/trino"
 	"rockygo/engine/internal/warehouse"
 	"rockygo/internal/project"
@@ -21,6 +22,7 @@ var Types = map[string]func(*project.Adapter) warehouse.Warehouse{
 	"duckdb":     duckdb.New,
 	"trino":      trino.New,
 	"postgres":   postgres.New,
+	"spark":      spark.New,
 }
 
 // Of returns an adapter's warehouse. With no adapter, statements are spelled for DuckDB.

@@ -1,0 +1,91 @@
+// Package spark is the adapter for Apache Spark, through Spark Connect, with Delta or Iceberg tables.
+//
+// It does without spark-connect-go, whose sessions cannot interrupt a statement and whose
+// generated protocol client is internal to it. It makes the few calls that it needs, of
+// https://github.com/apache/spark/blob/v4.1.2/sql/connect/common/src/main/protobuf/spark/connect/base.proto
+//
+// No statement is sent twice, and none is reattachable, so the server stops one whose client has gone.
+package spark
+
+import (
+	"context"
+	"regexp"
+	"strings"
+	"sync"
+
+	"rockygo/engine/internal/stepwise"
+	"rockygo/engine/internal/warehouse"
+	"rockygo/internal/project"
+)
+
+// New returns the warehouse of an adapter.
+func New(adapter *project.Adapter) warehouse.Warehouse {
+	s := &server{adapter: adapter}
+	s.Own = s
+	return s
+}
+
+type server struct {
+	stepwise.Speller
+	adapter *project.Adapter
+}
+
+type conn struct {
+	*server
+	channel *channel
+	access  warehouse.Access
+	writer  stepwise.Writer
+	catalog string // the server's default
+	given   mode   // what the server's own settings already see to
+
+	mu       sync.Mutex
+	sessions map[mode]*session
+}
+
+func (s *server) Connect(ctx context.Context, access warehouse.Access) (warehouse.Conn, error) {
+	c := &conn{server: s, channel: newChannel(s.adapter), access: access, sessions: map[mode]*session{}}
+	if err := c.survey(ctx); err != nil {
+		_ = c.Close()
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		return nil, warehouse.CannotConnect("Spark", c.channel.address, s.adapter, err)
+	}
+	return c, nil
+}
+
+func (c *conn) survey(ctx context.Context) error {
+	ctx, cancel := warehouse.Limited(ctx, warehouse.Timeout(c.adapter))
+	defer cancel()
+	usual, err := c.session(ctx, asConfigured)
+	if err != nil {
+		return err
+	}
+	settings, err := usual.get(ctx, defaultCatalog, timeZone, ansiMode)
+	c.catalog = settings[defaultCatalog]
+	if strings.TrimPrefix(settings[timeZone], "Etc/") == "UTC" {
+		c.given |= inUTC
+	}
+	if settings[ansiMode] == "true" {
+		c.given |= strict
+	}
+	return err
+}
+
+func (c *conn) Close() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, s := range c.sessions {
+		s.release()
+	}
+	clear(c.sessions)
+	c.channel.client.CloseIdleConnections()
+	return nil
+}
+
+func (*conn) Fold(identifier string) string { return strings.ToLower(identifier) }
+
+// pattern compiles on first use, so that commands which never reach Spark start no later for it.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
