@@ -114,7 +114,9 @@ func (v *versions) events(rows string) string {
 	if v.UpdatedAt != "" && v.runID == "" {
 		said = v.asTime(v.of("__new", v.UpdatedAt))
 	}
-	events := fmt.Sprintf("SELECT %s, %s AS __rocky_said, FALSE AS __rocky_gone FROM %s AS __new\nWHERE NOT EXISTS (SELECT 1 FROM %s AS __old WHERE %s)",
+	// It is a join, as a MERGE into a Delta table cannot read its target in NOT EXISTS.
+	events := fmt.Sprintf("SELECT %s, %s AS __rocky_said, FALSE AS __rocky_gone FROM %s AS __new\n"+
+		"LEFT JOIN (SELECT __held.*, TRUE AS __rocky_kept FROM %s AS __held) AS __old ON %s WHERE __old.__rocky_kept IS NULL",
 		v.each(v.columns, "__new.#", ", "), said, rows, target, v.isKept())
 	if v.hardDeletes() == "ignore" {
 		return events
