@@ -17,7 +17,7 @@ func init() {
 		variable: "ROCKY_TEST_SPARK",
 		adapter:  func(host string) string { return fmt.Sprintf("type = 'spark'\nhost = 'sc://%s'", host) },
 		lacks:    []string{"materialized_view", "widening"},
-		words:    map[string]string{"CATALOG": "spark_catalog", "INT32": "int", "SLOW": sparkSlow, "RUNNING": sparkPulse},
+		words:    map[string]string{"CATALOG": "spark_catalog", "INT32": "integer", "SLOW": sparkSlow, "RUNNING": sparkPulse},
 		column:   strings.NewReplacer("TIMESTAMP", "timestamp_ntz").Replace,
 	}
 }
