@@ -42,12 +42,12 @@ type Signature struct {
 	Params   []string // types; for a macro, names
 	Variadic string   // the type of any further arguments, or ""
 	Result   string   // a type; for a macro, the SQL of its body
+	Set      bool     // it returns rows
 
 	// The rest is Postgres's alone. There, a variadic signature's last parameter is the array.
 	Names    []string // of the parameters, if they have any
 	Optional int      // how many of the last parameters have a default
 	Columns  []Column // the output parameters
-	Set      bool     // it returns rows
 	Ordered  bool     // it needs WITHIN GROUP, whose keys are its last arguments
 }
 
@@ -61,10 +61,13 @@ type catalog struct {
 	keywords   map[string]KeywordClass
 	needsAs    map[string]bool
 	typeNames  map[string]string
+	aliases    map[string]string
 	casts      map[typePair]CastContext
 	classes    map[string]TypeClass
 	extensions map[string]*Function
 	functions  map[string]*Function
+	// derive makes the functions whose names follow a pattern. It is nil if there are none.
+	derive func(name string) *Function
 }
 
 // Keyword classifies a folded word.
@@ -80,7 +83,12 @@ func (c *catalog) TypeName(name string) string { return c.typeNames[name] }
 func (c *catalog) Cast(from, to string) CastContext { return c.casts[typePair{from, to}] }
 
 // Function returns the built-in of a folded name, or nil.
-func (c *catalog) Function(name string) *Function { return c.functions[name] }
+func (c *catalog) Function(name string) *Function {
+	if function := c.functions[name]; function != nil || c.derive == nil {
+		return function
+	}
+	return c.derive(name)
+}
 
 // TakesLambda reports whether any overload has a lambda parameter.
 func (f *Function) TakesLambda() bool {
@@ -101,6 +109,7 @@ func readCatalog(rows string) *catalog {
 		keywords:   map[string]KeywordClass{},
 		needsAs:    map[string]bool{},
 		typeNames:  map[string]string{},
+		aliases:    map[string]string{},
 		casts:      map[typePair]CastContext{},
 		classes:    map[string]TypeClass{},
 		extensions: map[string]*Function{},
@@ -131,8 +140,10 @@ func (c *catalog) add(row []string) {
 		c.classes[name] = TypeClass{row[2][0], row[3] == "preferred", strings.TrimPrefix(row[4], "-")}
 	case "routine":
 		c.addRoutine(row[1:])
+	case "alias": // a table is sorted, so what it names may come later
+		c.aliases[name] = row[2]
 	default:
-		addOverload(c.functions, name, functionKinds[kind], Signature{Result: row[2], Variadic: strings.TrimPrefix(row[3], "-"), Params: row[4:]})
+		addOverload(c.functions, name, functionKinds[kind], Signature{Result: row[2], Variadic: strings.TrimPrefix(row[3], "-"), Params: row[4:], Set: kind == "generator"})
 	}
 }
 

@@ -21,8 +21,8 @@ var duckDBCatalog string
 type Dialect struct {
 	// Name is the adapter type.
 	Name string
-	// Exact is true when the tables are this warehouse's own. When it is false
-	// they are borrowed, so no type is inferred and no syntax error is certain.
+	// Exact is true when the parser follows all of this warehouse's grammar, and the checker
+	// what it refuses. When it is false, what the parser cannot read may still be valid.
 	Exact bool
 	// Quote delimits the identifiers that we write.
 	Quote byte
@@ -52,10 +52,16 @@ func For(adapterType string) *Dialect {
 		return DuckDB()
 	case "postgres":
 		return Postgres()
+	case "trino":
+		return trino()
+	case "spark":
+		return spark()
+	case "clickhouse":
+		return clickHouse()
 	}
 	borrowed := &Dialect{Name: adapterType, Quote: '"', Features: duckDBFeatures, catalog: DuckDB().catalog}
 	switch adapterType {
-	case "bigquery", "databricks", "spark":
+	case "bigquery", "databricks":
 		borrowed.Quote = '`'
 	}
 	return borrowed
@@ -106,7 +112,18 @@ func (d *Dialect) Identifier(name string) string {
 // Quoted spells a name for SQL in quotes.
 func (d *Dialect) Quoted(name string) string {
 	quote := string(d.Quote)
+	if d.Has(ClickHouseGrammar) {
+		name = strings.ReplaceAll(name, `\`, `\\`)
+	}
 	return quote + strings.ReplaceAll(name, quote, quote+quote) + quote
+}
+
+// Literal spells a text for SQL as a string.
+func (d *Dialect) Literal(text string) string {
+	if d.Has(BackslashEscapes) {
+		return "'" + strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(text) + "'"
+	}
+	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
 }
 
 // Qualified spells a dotted name for SQL, leaving out empty parts.

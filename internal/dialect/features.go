@@ -25,12 +25,39 @@ const (
 	NamesByFunction
 	// PostgresGrammar is Postgres's own syntax, without what DuckDB adds to it.
 	PostgresGrammar
+	// TrinoGrammar, SparkGrammar and ClickHouseGrammar add each engine's own syntax to a lenient reading of DuckDB's.
+	TrinoGrammar
+	SparkGrammar
+	ClickHouseGrammar
+	// Tabled engines have a function table of their own, though their grammar is not Exact.
+	Tabled
+	// BackslashEscapes lets a backslash in a string escape the next character.
+	BackslashEscapes
+	// KeepsCase exempts unquoted names from the folding of CaseSensitive.
+	KeepsCase
+	// SortsByAliases lets any expression of ORDER BY use an alias of the select list, even one that hides a column.
+	SortsByAliases
+	// AliasesFirst makes an alias visible throughout its query, where it hides a column of its name.
+	AliasesFirst
+	// LeftmostWins gives a name that several relations have to the first of them.
+	LeftmostWins
+	// ToleratesRepeats lets a name mean a column that a subquery selects twice.
+	ToleratesRepeats
+	// KeysMeet gives a column that USING merges the common type of its sides, in any kind of join.
+	KeysMeet
 )
 
 // duckDBFeatures are also the lenient choice for a warehouse whose own are not known.
 const duckDBFeatures = LateralAliases | ImplicitLateral | DottedFields | NumbersRepeats | LazyBinding
 
-const postgresFeatures = CaseSensitive | KeysFirst | KeyDependence | NamesByFunction | PostgresGrammar
+const postgresFeatures = CaseSensitive | KeysFirst | KeysMeet | KeyDependence | NamesByFunction | PostgresGrammar
+
+const (
+	trinoFeatures      = Tabled | TrinoGrammar | DottedFields | KeysFirst | KeysMeet | SortsByAliases
+	sparkFeatures      = Tabled | SparkGrammar | DottedFields | KeysFirst | SortsByAliases | LateralAliases | BackslashEscapes | ToleratesRepeats
+	clickHouseFeatures = Tabled | ClickHouseGrammar | DottedFields | KeysMeet | LateralAliases | AliasesFirst | LeftmostWins | ToleratesRepeats |
+		LazyBinding | BackslashEscapes | CaseSensitive | KeepsCase
+)
 
 // Has reports whether the engine has a feature.
 func (d *Dialect) Has(feature Feature) bool { return d.Features&feature != 0 }

@@ -127,7 +127,9 @@ func (c *checker) argumentsAfter(s *scope, call *syntax.Call, args []value) (_ [
 	}
 	for i, arg := range args {
 		if lambda, ok := arg.X.(*syntax.Lambda); ok && slices.ContainsFunc(call.Args, func(own syntax.Item) bool { return own.X == arg.X }) {
-			args[i].Type = c.lambda(s, lambda, c.types.Lambda(call.Function.Key(), operands(args))).Type
+			given := operands(args)
+			given[i].Current = true
+			args[i].Type, args[i].Checked = c.lambda(s, lambda, c.types.Lambda(call.Function.Key(), given)).Type, true
 		}
 	}
 	return args, counted
@@ -163,7 +165,12 @@ func mayNeedConstant(call *syntax.Call, place int) bool { return place > 0 || le
 func (c *checker) nameArgument(s *scope, call *syntax.Call, name *syntax.Name) value {
 	function := call.Function.Key()
 	mayBeWord := !c.Dialect.Exact || isUnitOfTime(name.Parts[0].Key()) && c.Dialect.Function(function) == nil
-	if mayBeWord && len(name.Parts) == 1 && !takesOnlyValues(function) {
+	if c.Dialect.Has(dialect.Tabled) {
+		mayBeWord = c.mayBeWord(call, name)
+	} else {
+		mayBeWord = mayBeWord && len(name.Parts) == 1 && !takesOnlyValues(function)
+	}
+	if mayBeWord {
 		c.muted++
 		defer func() { c.muted-- }()
 	}

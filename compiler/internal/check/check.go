@@ -61,6 +61,7 @@ type Environment struct {
 type checker struct {
 	Environment
 	types    types.System
+	refiner  types.Refiner // nil for most systems
 	tree     *syntax.Tree
 	findings []finding
 	// misnamed counts the names that did not resolve, reported or not.
@@ -74,6 +75,8 @@ type checker struct {
 	muted int
 	// macros counts the built-in macros being expanded.
 	macros int
+	// aliasDepth counts the aliases being expanded.
+	aliasDepth int
 	// budget is how many more columns may be copied.
 	budget int
 
@@ -134,6 +137,7 @@ type Report struct {
 // Query checks a tree.
 func Query(tree *syntax.Tree, env Environment) *Report {
 	c := &checker{Environment: env, types: Types(env.Dialect), tree: tree, root: &cte{}, budget: copyBudget}
+	c.refiner, _ = c.types.(types.Refiner)
 	if c.within, c.rows = c.root, c.blank(); env.Trace {
 		c.traced = map[*Input]*tracedInput{}
 	}

@@ -230,7 +230,7 @@ func (c *checker) placeWindow(s *scope, whole, at text.Span, what string) {
 	switch inner, nests := inside(s.windows, whole); {
 	case s.clause == inWhere:
 		help := computeEarlier
-		if !c.Dialect.Has(dialect.PostgresGrammar) {
+		if !c.Dialect.Has(dialect.PostgresGrammar | dialect.TrinoGrammar | dialect.SparkGrammar) {
 			help = "move this condition to `QUALIFY`, or " + help
 		}
 		c.report(diag.WindowInWhere, at, "`WHERE` cannot hold "+what+": it filters rows before windows are computed", help)

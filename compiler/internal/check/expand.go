@@ -6,7 +6,7 @@ import (
 	"rockygo/internal/dialect"
 )
 
-// expanding returns "columns", "unpack", "unnest" or "fields" for a call that can stand for several columns, or "".
+// expanding returns "columns", "unpack", "unnest", "fields", "generator" or "matching" for a call that can stand for several columns, or "".
 func (c *checker) expanding(x syntax.Expr) string {
 	call, ok := x.(*syntax.Call)
 	if !ok {
@@ -16,6 +16,8 @@ func (c *checker) expanding(x syntax.Expr) string {
 	case name == "fields" && call.Lowered():
 		return name
 	case c.Dialect.Has(dialect.PostgresGrammar):
+	case c.Dialect.Has(dialect.Tabled):
+		return c.tabledExpanding(call)
 	case name == "columns", name == "unpack":
 		return name
 	case name == "unnest", name == "unlist":
@@ -32,6 +34,9 @@ func (c *checker) expansion(s *scope, call *syntax.Call) (v value, is bool) {
 	case "unnest":
 		v, _, _ = c.unnest(s, call)
 		return v, true
+	case "matching":
+		c.expands, c.unfollowed = true, true
+		return value{}, true
 	case "unpack", "fields":
 		c.unpack(s, call)
 		return value{}, true
@@ -48,6 +53,8 @@ func (c *checker) rootValue(s *scope, x syntax.Expr) (v value, fields []types.Fi
 	case "fields":
 		fields = c.arguments(s, x.(*syntax.Call))[0].Type.Fields()
 		known = fields != nil
+	case "generator":
+		v, fields, known = c.generator(s, x.(*syntax.Call))
 	case "unpack":
 		c.expr(s, x)
 		known = false

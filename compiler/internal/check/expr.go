@@ -17,7 +17,11 @@ func (c *checker) typed(t *types.Type, notNull bool) value {
 	return value{Operand: types.Operand{Type: t}, notNull: notNull}
 }
 
-func (c *checker) boolean(notNull bool) value {
+// boolean returns the value of a comparison or a logical operator.
+func (c *checker) boolean(op string, notNull bool, given ...value) value {
+	if c.refiner != nil {
+		return c.typed(c.refiner.Truth(op, c.lend(given)), notNull)
+	}
 	return c.typed(c.types.Basic(types.BasicBoolean), notNull)
 }
 
@@ -100,6 +104,9 @@ func (c *checker) evaluate(s *scope, x syntax.Expr) value {
 
 func (c *checker) cast(s *scope, x *syntax.Cast) value {
 	from, to := c.expr(s, x.X), c.types.Of(x.Type)
+	if c.refiner != nil {
+		to = c.refiner.Converted(x)
+	}
 	safe, m := c.types.Cast(from.Operand, to)
 	// INTERVAL 5 DAY is no cast, but the sum of that many days.
 	if m != nil && x.Unit == "" && (!x.Try || m.Kind != types.Futile) {

@@ -74,6 +74,7 @@ func (c *checker) checkGrouping(s *scope, keys []selected, orderBy []syntax.Expr
 			g.visit(slices.Concat(window.PartitionBy, window.OrderBy)...)
 		}
 	}
+	g.aliasesFirst = c.Dialect.Has(dialect.LateralAliases | dialect.SortsByAliases)
 	for _, key := range slices.Concat(s.body.DistinctOn, orderBy) {
 		_, byNumber := key.(*syntax.Position)
 		if id, bare := bareName(key); !byNumber && (!bare || s.outputs.lookup(c.ref(id.Name)) < 0) {
@@ -217,7 +218,7 @@ func (g *grouper) name(name *syntax.Name) shape {
 	found := g.lookupIn(g.s, name.Parts)
 	if found.scope != g.s || found.certainty != present {
 		// An alias inside a key would have to be expanded.
-		g.unsure = g.unsure || found.certainty == possible || found.output > 0
+		g.unsure = g.unsure || found.certainty == possible || found.output > 0 || found.alias != nil
 		return wordShape(name.Parts[len(name.Parts)-1].Name)
 	}
 	before := len(g.loose)

@@ -186,6 +186,8 @@ func (c *checker) unaliased(s *scope, item syntax.Item, column Column) Column {
 	switch {
 	case item.Alias.Name != "" || c.macros > 0:
 		return column
+	case c.Dialect.Has(dialect.Tabled) && c.ownName(item.X) != "":
+		column = column.named(c.ownName(item.X))
 	case c.Dialect.Has(dialect.NamesByFunction):
 		column = column.named(syntax.OutputName(item.X, func(subquery *syntax.Subquery) string { return c.firstColumns[subquery] }))
 	default:

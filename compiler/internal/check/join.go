@@ -19,6 +19,10 @@ func (c *checker) join(join *syntax.Join, outer *scope) []*relation {
 	}
 	for _, step := range join.Steps {
 		siblings := &scope{outer: outer, relations: left, siblings: true}
+		if function, ok := step.Right.(*syntax.TableFunction); ok && function.Elements {
+			left = c.arrayJoin(function, siblings)
+			continue
+		}
 		right := c.from(step.Right, siblings)
 		if c.onPostgres() {
 			c.checkAliases(aliases, right, step.Right.Pos())
@@ -188,7 +192,7 @@ func (c *checker) joinSide(id syntax.Ident, step syntax.JoinStep, side []*relati
 	at, rivals := find(side, c.ref(id.Name))
 	switch id.Span = keyPlace(id, step); {
 	case quiet:
-	case rivals != nil:
+	case rivals != nil && !c.Dialect.Has(dialect.LeftmostWins):
 		c.ambiguous(id, at, rivals)
 	case at.relation == nil && !mayHide(side, id.Key()):
 		c.missingColumn(id, side, nil)
@@ -221,7 +225,7 @@ func (c *checker) merged(step syntax.JoinStep, left, right Column) Column {
 		column.NotNull, column.From = left.NotNull && right.NotNull, nil
 		column.node = c.following(left, step.Right.Pos(), right.node)
 	}
-	if step.Kind == syntax.Full || c.Dialect.Has(dialect.KeysFirst) {
+	if step.Kind == syntax.Full || c.Dialect.Has(dialect.KeysMeet) {
 		column.Type, _ = c.types.Common(types.Operand{Type: left.Type}, types.Operand{Type: right.Type})
 	}
 	return column

@@ -49,10 +49,10 @@ func (c *checker) binary(x *syntax.Binary, left, right value) value {
 		return c.comparison(left, right)
 	case op == "and", op == "or":
 		left, right = c.asCondition(left), c.asCondition(right)
-		return c.boolean(left.notNull && right.notNull)
+		return c.boolean(op, left.notNull && right.notNull, left, right)
 	case op == "is distinct from":
 		c.compare(x.Pos(), op, left, right)
-		return c.boolean(true)
+		return c.boolean(op, true)
 	case op == "operator":
 		return value{}
 	}
@@ -91,12 +91,13 @@ func mayHoldNull(v value) bool { return !v.Type.IsFlat() || v.Type.Kind() == typ
 
 // comparison is NULL if an operand is, or if what an operand holds decides it.
 func (c *checker) comparison(compared ...value) value {
-	return c.boolean(noneNull(compared) && !slices.ContainsFunc(compared, mayHoldNull))
+	return c.boolean("=", noneNull(compared) && !slices.ContainsFunc(compared, mayHoldNull), compared...)
 }
 
 func (c *checker) unary(s *scope, x *syntax.Unary) value {
 	if x.Op == "not" {
-		return c.boolean(c.condition(s, x.X).notNull)
+		v := c.condition(s, x.X)
+		return c.boolean(x.Op, v.notNull, v)
 	}
 	return c.operator(x.Pos(), x.Op, c.expr(s, x.X))
 }
@@ -105,7 +106,7 @@ func (c *checker) is(s *scope, x *syntax.Is) value {
 	if v := c.expr(s, x.X); x.What == "true" || x.What == "false" {
 		c.asCondition(v)
 	}
-	return c.boolean(true)
+	return c.boolean("is "+x.What, true)
 }
 
 func (c *checker) predicate(s *scope, x *syntax.Predicate) value {
@@ -119,10 +120,10 @@ func (c *checker) predicate(s *scope, x *syntax.Predicate) value {
 		c.operator(x.Pos(), x.Operator, compared...)
 	case x.Op == "any", x.Op == "all":
 		c.quantified(x, compared[0], compared[1])
-		return c.boolean(false)
+		return c.boolean(x.Op, false)
 	case x.Op == "in" && x.Operands[0].Pos().End == x.End && !isSubquery(x.Operands[0]):
 		c.operator(x.Pos(), x.Op, compared...)
-		return c.boolean(false)
+		return c.boolean(x.Op, false)
 	default:
 		c.compareWithAll(x, compared)
 	}

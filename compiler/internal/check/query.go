@@ -19,6 +19,9 @@ func (c *checker) recursiveQuery(query *syntax.Query, outer *scope, anchored fun
 	enclosing := c.expression
 	c.expression = expression{}
 	around := c.openLevel(query)
+	if query.Aliases != nil {
+		outer = &scope{outer: outer, aliases: query.Aliases}
+	}
 	for _, entry := range query.With {
 		c.define(entry, outer)
 	}
@@ -87,6 +90,11 @@ func (c *checker) values(list *syntax.Values, outer *scope) *Schema {
 	s, output := &scope{outer: outer, clause: inValues}, &Schema{}
 	for i, first := range list.Rows[0] {
 		name := "col" + strconv.Itoa(i)
+		if c.Dialect.Has(dialect.SparkGrammar) {
+			name = "col" + strconv.Itoa(i+1)
+		} else if c.Dialect.Has(dialect.TrinoGrammar) {
+			name = "_" + name
+		}
 		// The rows meet an untyped NULL first, so the first literal does not adapt to later rows.
 		cells := []value{c.typed(c.types.Basic(types.BasicNull), true)}
 		if c.Dialect.Has(dialect.PostgresGrammar) {

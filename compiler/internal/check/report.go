@@ -120,7 +120,7 @@ func (c *checker) missingColumn(id syntax.Ident, relations []*relation, s *scope
 
 // spelled gives a suggested name in quotes where the engine would otherwise fold it.
 func (c *checker) spelled(name string) string {
-	if c.Dialect.Has(dialect.CaseSensitive) && name != dialect.Fold(name) {
+	if c.Dialect.Has(dialect.CaseSensitive) && !c.Dialect.Has(dialect.KeepsCase) && name != dialect.Fold(name) {
 		return c.Dialect.Quoted(name)
 	}
 	return name

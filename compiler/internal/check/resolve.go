@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"rockygo/compiler/internal/syntax"
 	"rockygo/compiler/internal/types"
@@ -36,6 +37,8 @@ type meaning struct {
 	rivals []slot
 	// row is true if the name is a relation's, and stands for its whole row.
 	row bool
+	// alias is set if the name stands for an expression that has yet to be checked.
+	alias *syntax.Item
 }
 
 // maxQualifier is the length of catalog.schema.table.
@@ -57,6 +60,11 @@ func (c *checker) lookup(innermost *scope, parts []syntax.Ident) meaning {
 	if row.row {
 		return row
 	}
+	if c.Dialect.Has(dialect.AliasesFirst) {
+		if found := c.lookupOuterAlias(innermost, parts); found.certainty != absent {
+			return found
+		}
+	}
 	if t, ok := c.types.Niladic(parts[0].Key()); ok && len(parts) == 1 {
 		return meaning{certainty: present, column: NewColumn(parts[0].Name, t, true)}
 	}
@@ -74,6 +82,9 @@ func (c *checker) lookupIn(s *scope, parts []syntax.Ident) meaning {
 		return meaning{}
 	}
 	found, named := c.lookupQualified(s, parts)
+	if found.certainty == absent && c.Dialect.Has(dialect.AliasesFirst) {
+		found = c.lookupFirst(s, parts, named)
+	}
 	if found.certainty != absent {
 		return found
 	}
@@ -83,6 +94,11 @@ func (c *checker) lookupIn(s *scope, parts []syntax.Ident) meaning {
 	if first, rivals := find(s.relations, c.ref(parts[0].Name)); first.relation != nil && !s.aliased[parts[0].Start] {
 		// With a relation of the same name, a column is meant only if it has fields.
 		if column := s.column(first); !named || !column.Type.IsFlat() {
+			if rivals != nil && c.Dialect.Has(dialect.SortsByAliases) && s.clause == inOrderBy && s.outputs.Has(key) {
+				return c.lookupOutput(s, parts)
+			} else if c.Dialect.Has(dialect.LeftmostWins) {
+				rivals = nil
+			}
 			return meaning{certainty: present, column: column, slot: first, scope: s, rivals: c.namesakes(first, rivals)}
 		}
 	}
@@ -100,7 +116,7 @@ func (c *checker) lookupIn(s *scope, parts []syntax.Ident) meaning {
 
 // namesakes adds to a column's rivals the next one of its name in the same relation, where names may repeat.
 func (c *checker) namesakes(at slot, rivals []slot) []slot {
-	if schema := at.relation.schema; !c.Dialect.Has(dialect.NumbersRepeats) && at.merger == nil && (schema.index == nil || schema.hasRepeats()) {
+	if schema := at.relation.schema; !c.Dialect.Has(dialect.NumbersRepeats|dialect.ToleratesRepeats) && at.merger == nil && (schema.index == nil || schema.hasRepeats()) {
 		if i := schema.lookupFrom(at.index+1, c.ref(schema.Columns[at.index].Name)); i >= 0 {
 			return append(rivals, slot{relation: at.relation, index: i})
 		}
@@ -133,6 +149,9 @@ func (c *checker) isSystemColumn(key string) bool {
 	if c.Dialect.Has(dialect.PostgresGrammar) {
 		return isOneOf(key, "ctid", "xmin", "xmax", "cmin", "cmax", "tableoid")
 	}
+	if c.Dialect.Has(dialect.Tabled) { // "$path", _metadata, _part and their like
+		return strings.HasPrefix(key, "$") || strings.HasPrefix(key, "_") && !c.Dialect.Has(dialect.TrinoGrammar)
+	}
 	return key == "rowid"
 }
 
@@ -150,7 +169,7 @@ func (c *checker) takesRow(key string) bool {
 
 // lookupOutput finds a name from the select list, bare or as alias.name.
 func (c *checker) lookupOutput(s *scope, parts []syntax.Ident) meaning {
-	if s.outputs == nil || !c.Dialect.Has(dialect.LateralAliases) {
+	if s.outputs == nil || !c.Dialect.Has(dialect.LateralAliases) && (s.clause != inOrderBy || !c.Dialect.Has(dialect.SortsByAliases)) {
 		return meaning{}
 	}
 	part := 0
@@ -173,7 +192,7 @@ func (c *checker) lookupRow(s *scope, parts []syntax.Ident) meaning {
 			if column.key == "rowid" {
 				column.Type = c.types.Basic(types.BasicBigInt)
 			}
-		case !r.answersTo(parts):
+		case !r.answersTo(parts), c.Dialect.Has(dialect.Tabled):
 			continue
 		case r.plain && c.Dialect.Has(dialect.PostgresGrammar):
 			column.Type, column.node = r.schema.Columns[0].Type, r.schema.Columns[0].node
@@ -232,7 +251,10 @@ func (c *checker) resolve(s *scope, name *syntax.Name) (column Column, found mea
 		c.ambiguous(id, found.slot, found.rivals)
 		return unknown, found, true
 	}
-	if column = found.column; column.key != id.Key() {
+	if found.alias != nil {
+		found.column = c.expandAlias(s, *found.alias)
+	}
+	if column = found.column; column.key != id.Key() && !strings.Contains(column.key, ".") {
 		column = column.named(id.Name) // by its second key
 	}
 	c.noteUse(s, name, found)
@@ -243,7 +265,9 @@ func (c *checker) resolve(s *scope, name *syntax.Name) (column Column, found mea
 			return unknown, found, false
 		}
 		whole := column
-		column = NewColumn(field.Name, whole.Type.Field(field.Name), false)
+		if column = NewColumn(field.Name, whole.Type.Field(field.Name), false); c.Dialect.Has(dialect.Tabled) {
+			column.Type, _ = c.types.Field(whole.Type, field.Name)
+		}
 		column.node = c.node(field.Name, field.Span, Expression, whole.node)
 		c.observeColumn(field, column)
 	}

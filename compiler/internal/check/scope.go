@@ -128,6 +128,10 @@ type scope struct {
 	windowNodes                  map[string]*Node
 	// aliased holds the offsets of the names that mean an output rather than a column.
 	aliased map[uint32]bool
+	// aliases are the expressions that have names besides the select list's, in a scope that holds nothing else.
+	aliases []syntax.Item
+	// expansions remembers the value of each alias here. It is nil while that is being checked.
+	expansions map[syntax.Expr]*Column
 	// correlated holds the names by which subqueries use its columns.
 	correlated map[*syntax.Name]slot
 	// params holds the parameters of a lambda or macro, by key.

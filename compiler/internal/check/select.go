@@ -15,7 +15,7 @@ import (
 // goes first, since every other clause may use its aliases.
 func (c *checker) selectBody(body *syntax.Select, orderBy []syntax.Expr, outer *scope) *Schema {
 	output := &Schema{Columns: make([]Column, 0, len(body.Items))}
-	s := &scope{outer: outer, relations: c.from(body.From, outer), body: body, outputs: output, items: make([]selected, 0, len(body.Items))}
+	s := &scope{outer: outer, relations: c.from(body.From, c.withAliases(body, outer)), body: body, outputs: output, items: make([]selected, 0, len(body.Items))}
 	misnamed := c.misnamed
 	proven := c.prove(s, body.Where)
 	c.group(s, body)

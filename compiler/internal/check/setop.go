@@ -78,7 +78,7 @@ func (c *checker) unequalWidths(branch syntax.Branch, left, right *Schema) {
 		at = text.Span{Start: right.Columns[0].place.Start, End: max(right.Columns[0].place.End, right.Columns[count-1].place.End)}
 	}
 	help := "select the same columns, in the same order, on both sides"
-	if branch.Op == "union" && !c.Dialect.Has(dialect.PostgresGrammar) {
+	if branch.Op == "union" && !c.Dialect.Has(dialect.PostgresGrammar|dialect.Tabled) {
 		help += ", or match them with `BY NAME`"
 	}
 	c.report(code, at, fmt.Sprintf("this side of `%s` has %s, and the other has %d",

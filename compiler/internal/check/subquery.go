@@ -15,7 +15,7 @@ func (c *checker) subquery(s *scope, x *syntax.Subquery) value {
 	c.use(c.rows)
 	output := c.query(x.Query, s)
 	if c.rows = enclosing; x.Kind == syntax.ExistsSubquery {
-		return c.boolean(true)
+		return c.boolean("exists", true)
 	}
 	c.sink.node.takesAll(c.sink.role, output)
 	if output.Open || len(output.Columns) != 1 {

@@ -4,6 +4,7 @@ import (
 	"rockygo/compiler/internal/types"
 	"rockygo/compiler/internal/types/duckdb"
 	"rockygo/compiler/internal/types/postgres"
+	"rockygo/compiler/internal/types/tabled"
 	"rockygo/internal/dialect"
 )
 
@@ -14,6 +15,9 @@ func Types(d *dialect.Dialect) types.System {
 		return duckdb.System()
 	case "postgres":
 		return postgres.System()
+	}
+	if d.Has(dialect.Tabled) {
+		return tabled.System(d)
 	}
 	return types.Untyped{}
 }

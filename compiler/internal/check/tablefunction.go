@@ -114,13 +114,13 @@ func (c *checker) mayReadHidden(function string) bool {
 // tableArguments checks the arguments of a call in FROM. Most of DuckDB's take a bare word as a string.
 func (c *checker) tableArguments(s *scope, call *syntax.Call) []types.Operand {
 	name := call.Function.Key()
-	if name == "query" && !c.Dialect.Has(dialect.PostgresGrammar) {
+	if name == "query" && !c.Dialect.Has(dialect.PostgresGrammar|dialect.Tabled) {
 		c.unfollowed = true
 		c.report(diag.Unsupported, call.Function.Span, "looking into the text of query() is not supported by this release",
 			"qualify the models that it reads, and list them in `depends_on`")
 	}
 	lateral := []string{"unnest", "range", "generate_series", "json_each", "json_tree"}
-	if c.Dialect.Has(dialect.PostgresGrammar) || c.Dialect.Exact && slices.Contains(lateral, name) {
+	if c.Dialect.Has(dialect.PostgresGrammar) || c.Dialect.Exact && slices.Contains(lateral, name) || c.isGenerator(call) {
 		return operands(c.arguments(s, call))
 	}
 	c.muted++

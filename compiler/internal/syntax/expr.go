@@ -101,6 +101,8 @@ type Call struct {
 	WithinGroup bool
 	Filter      Expr
 	Over        *Window
+	// Outputs names the columns of a generator, as in explode(m) AS (k, v).
+	Outputs []Ident
 }
 
 // The names of the arguments that stand for keywords in a call on Postgres.
@@ -120,6 +122,8 @@ type Cast struct {
 	X    Expr
 	Type *TypeName
 	Try  bool
+	// Prefix is true for a typed literal.
+	Prefix bool
 	// Unit is the word after the amount in INTERVAL 5 DAY, or "".
 	Unit string
 }
@@ -186,7 +190,7 @@ type TypeName struct {
 	Name   string
 	Args   []string    // numbers, such as a precision, or the labels of an ENUM
 	Fields []TypeField // the parts of a nested type
-	Unit   string      // the fields of a Postgres interval, as in "day to second"
+	Unit   string      // the fields of an interval, as in "day to second"
 }
 
 // TypeField is one part of a nested type. Name is "" where parts have none.

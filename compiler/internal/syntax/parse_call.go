@@ -30,6 +30,14 @@ func (p *parser) lowered(start uint32, function string, args ...Expr) *Call {
 // call parses from the "(" after a function's name to the end of its OVER clause.
 func (p *parser) call(start uint32, name []Ident) *Call {
 	call, nullTreatment := p.plainCall(start, name)
+	if p.clickHouse && p.at("(") { // those were an aggregate's parameters, which are constants
+		call, nullTreatment = p.plainCall(start, name)
+	}
+	return p.callClauses(start, call, nullTreatment)
+}
+
+// callClauses parses what may follow a call's parentheses.
+func (p *parser) callClauses(start uint32, call *Call, nullTreatment *token) *Call {
 	if within := p.tok; p.accept("within", "group") {
 		if call.WithinGroup = true; call.OrderBy != nil || call.Distinct && p.postgres {
 			p.breaks(within.Span, "WITHIN GROUP cannot follow ORDER BY or DISTINCT in the arguments", "keep one of them")
@@ -39,7 +47,9 @@ func (p *parser) call(start uint32, name []Ident) *Call {
 			call.OrderBy = p.orderBy()
 		})
 	}
-	p.filter(call)
+	if p.filter(call); p.tabled {
+		p.nullTreatment()
+	}
 	if !p.postgres && p.accept("export_state") {
 		return p.lowered(start, "export_state", call)
 	}
@@ -130,7 +140,10 @@ func (p *parser) argument(call *Call) (arg Item) {
 		query := p.query()
 		arg.X = &Subquery{query.node, ScalarSubquery, query}
 	default:
-		arg.X = p.expr()
+		arg.X = p.aliased(p.expr())
+	}
+	if p.spark && p.accept("as") { // a struct's field
+		arg.Alias = p.label()
 	}
 	return arg
 }
@@ -140,6 +153,9 @@ func (p *parser) atArrowLambda(call *Call) bool {
 	arrow := 1
 	if p.at("(") && p.tok.closer != 0 {
 		arrow = int(p.tok.closer) + 1 - p.index
+	}
+	if p.tabled {
+		return p.peek(arrow).word == "->"
 	}
 	if p.peek(arrow).word != "->" || !p.peek(min(arrow-1, 1)).isName() || p.peek(arrow+1).kind == tokenString {
 		return false

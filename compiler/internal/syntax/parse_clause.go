@@ -12,7 +12,9 @@ func (p *parser) groupBy() *Grouping {
 		if p.atClauseEnd() && word.word == "all" {
 			p.notOnPostgres(word.Span, "`GROUP BY ALL`", "list the columns, or their positions")
 		}
-	} else if grouping.All = !p.postgres && p.acceptAny("all", "*"); grouping.All {
+	} else if p.trino && !p.endsItem(1) && p.acceptAny("all", "distinct") {
+		grouping.Sets = true
+	} else if grouping.All = !p.postgres && p.acceptAny("all", "*") || p.trino && p.endsItem(1) && p.accept("auto"); grouping.All {
 		return grouping
 	}
 	p.list(func() {
@@ -39,7 +41,7 @@ func (p *parser) groupingElement(grouping *Grouping) (plain bool) {
 			p.enclosed("(", func() { p.list(func() { p.groupingElement(grouping) }) })
 		}
 	default:
-		key := p.expr()
+		key := p.aliased(p.expr())
 		if row, ok := key.(*Call); ok && row.Function.Name == "row" && (row.Lowered() || !p.postgres) {
 			grouping.Keys = append(grouping.Keys, row.arguments()...)
 		} else {
@@ -59,8 +61,10 @@ func (p *parser) orderBy() (keys []Expr) {
 		return nil
 	}
 	p.list(func() {
-		keys = append(keys, p.expr())
-		p.direction()
+		keys = append(keys, p.aliased(p.expr()))
+		if p.direction(); p.clickHouse {
+			p.fill()
+		}
 	})
 	return keys
 }

@@ -26,11 +26,17 @@ func (p *parser) joined(start uint32, first From, steps []JoinStep) From {
 
 func (p *parser) joins() From {
 	start := p.tok.Start
+	return p.joinsFrom(start, p.relation())
+}
+
+// joinsFrom parses the joins that follow a relation.
+func (p *parser) joinsFrom(start uint32, first From) From {
 	defer func(depth int) { p.depth = depth }(p.depth)
-	first := p.relation()
 	var steps []JoinStep
 	for {
 		switch {
+		case p.tabled && p.atJoin():
+			steps = append(steps, p.tabledJoin()...)
 		case p.atJoin():
 			steps = append(steps, p.joinStep())
 		case (p.at("pivot") || p.at("unpivot")) && !p.postgres && p.nest():
@@ -42,6 +48,9 @@ func (p *parser) joins() From {
 }
 
 func (p *parser) atJoin() bool {
+	if p.tabled {
+		return p.joinLength() > 0 || p.spark && p.at("lateral", "view")
+	}
 	switch p.tok.word {
 	case "join", "inner", "left", "right", "full", "cross", "natural":
 		return true
@@ -137,8 +146,17 @@ func (p *parser) relation() From {
 	if alias == nil {
 		return from
 	}
+	if p.tabled {
+		p.timeTravel()
+	}
+	if p.spark && p.at("tablesample") {
+		p.sample()
+	}
 	if alias.Name = prefix; prefix.Name == "" {
 		*alias = p.alias()
+	}
+	if p.clickHouse {
+		p.readingOptions()
 	}
 	if p.at("at", "(") { // time travel
 		p.advance()
@@ -174,7 +192,7 @@ func (p *parser) unaliasedRelation() (From, *Alias) {
 		derived := &Derived{Query: p.parenthesizedQuery()}
 		derived.node = p.since(start)
 		return derived, &derived.Alias
-	case p.at("values", "("):
+	case p.atValues(0):
 		values := p.values()
 		derived := &Derived{node: values.node, Query: &Query{node: values.node, Body: values}}
 		return derived, &derived.Alias
@@ -279,7 +297,7 @@ func (p *parser) bareTable() From {
 }
 
 func (p *parser) alias() (alias Alias) {
-	if p.atNearest() {
+	if p.atNearest() || p.tabled && p.atRelationSuffix() {
 		return alias
 	}
 	if p.tok.isName() {

@@ -24,7 +24,7 @@ func (p *parser) ident() Ident {
 	if p.tok.kind == tokenQuoted || p.tok.kind == tokenString {
 		id.Name = unquote(id.Name)
 	}
-	if p.tok.kind == tokenWord && p.dialect.Has(dialect.CaseSensitive) {
+	if p.tok.kind == tokenWord && p.dialect.Has(dialect.CaseSensitive) && !p.dialect.Has(dialect.KeepsCase) {
 		id.Name = p.tok.word
 	}
 	if p.postgres && len(id.Name) > maxNameBytes && p.tok.isLabel() {

@@ -31,6 +31,9 @@ func (p *parser) exprAbove(floor precedence) Expr {
 			p.nest()
 		}
 	}
+	if p.clickHouse && floor == noOperator && p.accept("?") {
+		x = p.conditional(start, x)
+	}
 	p.depth = depth
 	return x
 }
@@ -56,6 +59,12 @@ func (p *parser) chained(x Expr) {
 
 func (p *parser) prefixed() Expr {
 	start, op := p.tok.Start, p.tok.word
+	if op == "!" && p.spark {
+		p.tok.role |= prefixRole
+		p.advance()
+		x := p.exprAbove(precNot)
+		return &Unary{p.since(start), "not", x}
+	}
 	var floor precedence
 	switch op {
 	case "not":
@@ -127,6 +136,11 @@ func (p *parser) infix(start uint32, x Expr, level precedence) Expr {
 	if op == "!" && !p.postgres {
 		return &Unary{p.since(start), op, x}
 	}
+	if op == "div" && p.clickHouse {
+		return p.lowered(start, "intdiv", x, p.exprAbove(level))
+	} else if op == "mod" {
+		op = "%"
+	}
 	return p.rightSide(start, x, op, level)
 }
 
@@ -195,6 +209,7 @@ func (p *parser) is(start uint32, x Expr) Expr {
 }
 
 func (p *parser) match(start uint32, x Expr) Expr {
+	p.accept("global")
 	not := p.accept("not")
 	matched := p.positiveMatch(start, x)
 	switch matched := matched.(type) {
@@ -234,6 +249,11 @@ func (p *parser) positiveMatch(start uint32, x Expr) Expr {
 }
 
 func (p *parser) inOperands() (operands []Expr) {
+	if p.clickHouse {
+		if table := p.inTable(); table != nil {
+			return []Expr{table}
+		}
+	}
 	switch {
 	case !p.postgres && p.accept("(", ")"):
 	case p.at("(") && !p.atQuery(1):

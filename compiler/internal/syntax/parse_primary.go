@@ -66,6 +66,11 @@ func (p *parser) keywordExpr() Expr {
 			return x
 		}
 	}
+	if p.tabled {
+		if x := p.tabledKeywordExpr(); x != nil {
+			return x
+		}
+	}
 	switch word := p.tok.word; {
 	case word == "(":
 		return p.parenthesized()
@@ -96,7 +101,7 @@ func (p *parser) keywordExpr() Expr {
 		return p.caseExpr()
 	case word == "interval" && (next.kind == tokenString || next.kind == tokenNumber || next.word == "(") && !p.postgres:
 		return p.interval()
-	case word == "lambda" && next.isName():
+	case word == "lambda" && next.isName() && !p.tabled:
 		return p.lambda()
 	case word == "map" && next.word == "{":
 		return p.mapLiteral()
@@ -119,7 +124,7 @@ func (p *parser) literal(kind LiteralKind, value string) *Literal {
 func (p *parser) stringLiteral() *Literal {
 	literal := p.literal(String, unquote(p.tok.In(p.src)))
 	var more []string
-	for p.tok.kind == tokenString && strings.ContainsAny(p.src[literal.End:p.tok.Start], "\r\n") {
+	for p.tok.kind == tokenString && (p.spark || strings.ContainsAny(p.src[literal.End:p.tok.Start], "\r\n")) {
 		literal.End = p.tok.End
 		more = append(more, p.ident().Name)
 	}
@@ -138,7 +143,7 @@ func (p *parser) typedLiteral() Expr {
 		return p.bad("a string")
 	}
 	value := p.stringLiteral()
-	return &Cast{node: p.since(start), X: value, Type: to}
+	return &Cast{node: p.since(start), X: value, Type: to, Prefix: true}
 }
 
 // typeLength counts the tokens that a type would have if one began here.
@@ -199,7 +204,7 @@ func (p *parser) parenthesized() Expr {
 	var list []Expr
 	isRow := false
 	p.enclosed("(", func() {
-		list = p.exprs()
+		p.list(func() { list = append(list, p.aliased(p.expr())) })
 		isRow = len(list) > 1 || p.tokens[p.index-1].word == ","
 	})
 	if isRow {

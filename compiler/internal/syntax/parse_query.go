@@ -23,9 +23,9 @@ func (p *parser) atQuery(n int) bool {
 	case "select", "from", "with", "table":
 		return true
 	case "pivot", "pivot_wider", "unpivot", "pivot_longer", "describe", "desc", "summarize", "show":
-		return !p.postgres
+		return !p.postgres && !p.tabled
 	}
-	return p.peek(n).word == "values" && p.peek(n+1).word == "("
+	return p.atValues(n)
 }
 
 func (p *parser) query() *Query {
@@ -34,12 +34,23 @@ func (p *parser) query() *Query {
 	if !p.nest() {
 		return &Query{node: p.since(start), Body: p.bad("a query")}
 	}
-	query := &Query{}
+	query, aliases := &Query{}, len(p.aliases)
 	if p.clause("with") {
 		query.With = p.with()
 		defer p.leaveCTEs(query.With)
 	}
-	query.Body = p.setOperation(p.intersection, "union", "except")
+	query.Body = p.setOperation(p.intersection, "union", "except", "minus")
+	if inner, ok := query.Body.(*Query); ok && inner.bare {
+		query.Body, query.OrderBy, query.OrderAll, query.Limits = inner.Body, inner.OrderBy, inner.OrderAll, inner.Limits
+	} else {
+		p.tail(query)
+	}
+	query.node, query.Aliases = p.since(start), p.takeAliases(aliases)
+	return query
+}
+
+// tail parses the clauses that follow a query's body.
+func (p *parser) tail(query *Query) {
 	uses, strays := len(p.windowUses), len(p.strays)
 	if order := p.tok; p.clause("order") {
 		if inner, ok := query.Body.(*Query); ok && inner.OrderBy != nil {
@@ -48,15 +59,17 @@ func (p *parser) query() *Query {
 		query.OrderAll = p.at("by", "all")
 		query.OrderBy = p.orderBy()
 	}
-	p.locking()
-	query.Limits = p.limits(query)
+	query.OrderBy = append(query.OrderBy, p.distribution()...)
+	if p.locking(); p.clickHouse {
+		p.clickHouseLimits(query)
+	} else {
+		query.Limits = p.limits(query)
+	}
 	p.locking()
 	if len(p.windowUses) > uses {
 		p.resolveWindows(uses, windowsOf(query.Body))
 	}
 	p.adopt(query.Body, strays)
-	query.node = p.since(start)
-	return query
 }
 
 func windowsOf(body Body) []*Window {
@@ -90,7 +103,10 @@ func (p *parser) setOperation(operand func() Body, operators ...string) Body {
 	start := p.tok.Start
 	first := operand()
 	var rest []Branch
-	for op := p.tok.word; p.acceptAny(operators...); op = p.tok.word {
+	for op := p.tok.word; (op != "minus" || p.spark) && p.acceptAny(operators...); op = p.tok.word {
+		if op == "minus" {
+			op = "except"
+		}
 		p.markSince(p.index-1, clauseRole)
 		all := p.at("all")
 		p.acceptAny("all", "distinct")
@@ -117,6 +133,9 @@ func (p *parser) simpleQuery() Body {
 	}
 	switch p.tok.word {
 	case "select", "from":
+		if p.clickHouse {
+			return p.clickHouseSelect()
+		}
 		return p.selectBody()
 	case "values":
 		p.tok.role |= clauseRole
@@ -167,6 +186,9 @@ func (p *parser) inspection() Body {
 }
 
 func (p *parser) values() *Values {
+	if p.tabled {
+		return p.bareValues()
+	}
 	start := p.tok.Start
 	p.advance()
 	var rows [][]Expr

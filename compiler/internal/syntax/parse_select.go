@@ -15,9 +15,20 @@ func (p *parser) selectBody() *Select {
 	} else {
 		s.Items = implicitStar(start)
 	}
-	s.Where = p.condition("where")
+	var early Expr
+	if p.clickHouse {
+		early = p.condition("prewhere")
+	}
+	switch s.Where = p.condition("where"); {
+	case s.Where == nil:
+		s.Where = early
+	case early != nil:
+		s.Where = &Binary{node: p.since(early.Pos().Start), Op: "and", Left: early, Right: s.Where}
+	}
 	if p.clause("group") {
-		s.GroupBy = p.groupBy()
+		if s.GroupBy = p.groupBy(); p.tabled {
+			p.groupingSuffix(s.GroupBy)
+		}
 		p.endClause()
 	}
 	s.Having = p.condition("having")
@@ -55,7 +66,7 @@ func (p *parser) condition(keyword string) Expr {
 		return nil
 	}
 	defer p.endClause()
-	return p.expr()
+	return p.aliased(p.expr())
 }
 
 func (p *parser) selectList(s *Select) {
@@ -63,6 +74,9 @@ func (p *parser) selectList(s *Select) {
 		p.enclosed("(", func() { s.DistinctOn = p.exprs() })
 	} else {
 		p.acceptAny("distinct", "all")
+	}
+	if p.clickHouse && p.at("top") && p.peek(1).kind == tokenNumber {
+		p.seek(p.index + 2)
 	}
 	if p.postgres && !s.Distinct && p.atClauseEnd() && !p.at("select") {
 		return // a row may have no columns
@@ -96,9 +110,12 @@ func (p *parser) item() Item {
 	p.itemDepth = p.depth
 	item := Item{X: p.expr()}
 	p.itemDepth = enclosing
-	if p.accept("as") {
+	if call, ok := item.X.(*Call); ok && p.spark && p.at("as", "(") {
+		p.advance()
+		call.Outputs = p.names()
+	} else if p.accept("as") {
 		item.Alias = p.label()
-	} else if p.tok.isName() || p.atKeywordLabel() {
+	} else if p.tok.isName() && !p.atOwnClause() || p.atKeywordLabel() {
 		item.Alias = p.aliasWithoutAs()
 	}
 	if p.postgres && isExpansion(item.X) {
@@ -135,4 +152,4 @@ func (p *parser) aliasWithoutAs() Ident {
 	return p.ident()
 }
 
-func (p *parser) atPrefixAlias() bool { return p.peek(1).word == ":" && p.tok.isName() }
+func (p *parser) atPrefixAlias() bool { return p.peek(1).word == ":" && p.tok.isName() && !p.tabled }

@@ -20,6 +20,10 @@ func (p *parser) selection(start uint32, x Expr) Expr {
 }
 
 func (p *parser) member(start uint32, x Expr) Expr {
+	if p.clickHouse && p.peek(1).kind == tokenNumber {
+		p.advance()
+		return p.lowered(start, "tupleelement", x, p.primary())
+	}
 	named := p.isMember(1)
 	if p.advance(); !named && (p.tok.kind != tokenString || p.dialect.Exact) {
 		p.expected("a name")

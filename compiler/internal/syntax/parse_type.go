@@ -76,6 +76,10 @@ func (p *parser) elementType() *TypeName {
 		p.expected("a type")
 		return t
 	}
+	if p.tabled && (t.Name == "array" || t.Name == "map" || t.Name == "struct") && p.accept("<") {
+		p.angleParameters(t)
+		return t
+	}
 	if open := p.tok; open.word == "(" {
 		switch t.Name {
 		case "int", "integer", "smallint", "bigint", "real", "boolean", "interval":
@@ -91,6 +95,8 @@ func (p *parser) elementType() *TypeName {
 		}
 	}
 	switch {
+	case t.Name == "interval" && p.tabled:
+		t.Unit = p.intervalRange()
 	case t.Name == "interval":
 		p.intervalUnit()
 	case p.duckDB && t.Name != "time" && t.Name != "timestamp":
@@ -104,7 +110,7 @@ func (p *parser) elementType() *TypeName {
 
 func (p *parser) typeParameter(t *TypeName) {
 	switch {
-	case t.Name == "struct" || t.Name == "row" || t.Name == "union":
+	case t.Name == "struct" || t.Name == "row" || t.Name == "union" || p.clickHouse && (t.Name == "tuple" || t.Name == "nested"):
 		var field TypeField
 		if next := p.peek(1); next.isLabel() && p.longTypeName() == nil || next.isLabel() && len(p.longTypeName().words) == 1 {
 			field.Name = p.label().Name
@@ -116,6 +122,9 @@ func (p *parser) typeParameter(t *TypeName) {
 		t.Fields = append(t.Fields, field)
 	case p.tok.kind == tokenNumber || p.tok.kind == tokenString:
 		t.Args = append(t.Args, p.ident().Name)
+		if p.clickHouse && p.accept("=") { // an enum's number
+			p.expr()
+		}
 	default:
 		t.Fields = append(t.Fields, TypeField{Type: p.typeName()})
 	}

@@ -11,7 +11,11 @@ import (
 func (p *parser) with() (ctes []*CTE) {
 	recursive := (p.duckDB || !p.at("recursive", "as") && !p.at("recursive", "(")) && p.accept("recursive")
 	firstRead := len(p.reads)
-	for more := true; more; more = p.comma() && p.tok.isName() {
+	for more := true; more; more = p.comma() && (p.tok.isName() || p.clickHouse) {
+		if p.clickHouse && !p.atCTE() {
+			p.withAlias()
+			continue
+		}
 		cte := &CTE{Name: p.name(), Recursive: recursive}
 		if p.at("(") && !p.atQuery(1) {
 			cte.Columns = p.names()

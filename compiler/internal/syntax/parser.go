@@ -20,16 +20,18 @@ type parser struct {
 	dialect *dialect.Dialect
 	// postgres and duckDB say whose grammar is held to. With neither, DuckDB's is read leniently.
 	postgres, duckDB bool
-	tokens           []token
-	comments         []text.Span
-	index            int
-	tok              *token // tokens[index]
-	depth            int
-	err              *Error
-	ctes             map[string][]*CTE // by key; the last is the one in scope
-	defined          []*CTE
-	reads            []*Table
-	windows          map[string]bool
+	// tabled is true with any of the three whose own syntax is added to the lenient reading.
+	tabled, trino, spark, clickHouse bool
+	tokens                           []token
+	comments                         []text.Span
+	index                            int
+	tok                              *token // tokens[index]
+	depth                            int
+	err                              *Error
+	ctes                             map[string][]*CTE // by key; the last is the one in scope
+	defined                          []*CTE
+	reads                            []*Table
+	windows                          map[string]bool
 	// windowUses are the windows that name another, in the queries being read.
 	windowUses []*Window
 	// bareAlias is the last token that was taken for an alias without AS, or nil.
@@ -38,6 +40,10 @@ type parser struct {
 	itemDepth int
 	// strays are those of the SELECTs being read.
 	strays []Expr
+	// aliases are those that the queries being read give outside their select lists.
+	aliases []Item
+	// closedAngles counts the characters of the next >> that have closed a type.
+	closedAngles int
 }
 
 // tokenBuffers spares an allocation per file, several times the file's size.
@@ -51,6 +57,7 @@ func withParser(src string, start uint32, d *dialect.Dialect, parse func(*parser
 	// An unclosed quote or comment explains whatever else goes wrong, so it comes first.
 	parse(&parser{
 		src: src, dialect: d, postgres: s.postgres, duckDB: d.Exact && !s.postgres,
+		tabled: d.Has(dialect.Tabled), trino: d.Has(dialect.TrinoGrammar), spark: d.Has(dialect.SparkGrammar), clickHouse: d.Has(dialect.ClickHouseGrammar),
 		tokens: s.tokens, comments: s.comments, tok: &s.tokens[0], err: s.err,
 	})
 	*buffer = s.tokens

@@ -48,6 +48,11 @@ func (p *parser) infixPrecedence() precedence {
 			return level
 		}
 	}
+	if p.tabled {
+		if level, differs := p.tabledPrecedence(); differs {
+			return level
+		}
+	}
 	switch p.tok.word {
 	case "&", "|", "<<", ">>":
 		return precBits

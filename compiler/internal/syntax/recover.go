@@ -100,7 +100,7 @@ func (p *parser) atClauseEnd() bool {
 	case "for":
 		return p.postgres
 	}
-	return p.tok.kind == tokenEnd
+	return p.tok.kind == tokenEnd || p.tabled && p.atOwnClause()
 }
 
 // skip passes one token, or one whole pair of brackets.

@@ -86,6 +86,11 @@ func (s *scanner) peek(n int) byte {
 }
 
 func (s *scanner) next() tokenKind {
+	if s.dialect.Has(dialect.Tabled) {
+		if kind := s.tabledToken(); kind != tokenEnd {
+			return kind
+		}
+	}
 	c := s.peek(0)
 	switch {
 	case s.peek(1) == '\'' && strings.IndexByte("eEnNxXbB", c) >= 0:
@@ -124,7 +129,7 @@ func (s *scanner) skipSpace() {
 		switch c := s.src[s.at]; {
 		case c == ' ' || '\t' <= c && c <= '\r':
 			s.at++
-		case c == '-' && s.peek(1) == '-', c == '/' && s.peek(1) == '*':
+		case c == '-' && s.peek(1) == '-', c == '/' && s.peek(1) == '*', (c == '#' || c == '/') && s.atClickHouseComment():
 			s.comment()
 		case c >= utf8.RuneSelf && s.wideSpace() > 0:
 			s.at += s.wideSpace()
@@ -146,7 +151,7 @@ func (s *scanner) wideSpace() int {
 
 func (s *scanner) comment() {
 	start := s.at
-	if s.peek(0) == '/' {
+	if s.peek(1) == '*' {
 		s.blockComment()
 	} else if length := strings.IndexAny(s.src[start:], "\r\n"); length >= 0 {
 		s.at += length
@@ -160,7 +165,7 @@ func (s *scanner) blockComment() {
 	start := s.at
 	for depth := 0; s.at < len(s.src); {
 		switch {
-		case s.peek(0) == '/' && s.peek(1) == '*':
+		case s.peek(0) == '/' && s.peek(1) == '*' && (depth == 0 || !s.dialect.Has(dialect.TrinoGrammar)):
 			depth++
 			s.at += 2
 		case s.peek(0) == '*' && s.peek(1) == '/':

@@ -68,6 +68,10 @@ type Query struct {
 	// OrderAll is true for ORDER BY ALL.
 	OrderAll bool
 	Limits   []Expr // LIMIT, OFFSET and FETCH counts
+	// Aliases are the expressions that ClickHouse names outside a select list: in WITH, or in passing.
+	Aliases []Item
+
+	bare bool // as a Body, it is not in parentheses after all
 }
 
 // CTE is one entry of a WITH clause.
@@ -210,7 +214,9 @@ type TableFunction struct {
 	// Beside holds the further functions of ROWS FROM, whose columns follow. Each has only a Call and Definitions.
 	Beside     []*TableFunction
 	Ordinality bool
-	Alias      Alias
+	// Elements is true for an item of ARRAY JOIN, whose Alias names a column.
+	Elements bool
+	Alias    Alias
 }
 
 // Join is a run of joins, applied left to right.

@@ -61,6 +61,11 @@ func appendQueryParts(list []Node, n Node) []Node {
 		for _, cte := range n.With {
 			list = append(list, cte.Query)
 		}
+		for _, alias := range n.Aliases {
+			if alias.X.Pos().Start < n.Body.Pos().Start { // the others are in the body
+				list = append(list, alias.X)
+			}
+		}
 		list = appendAll(appendAll(append(list, n.Body), n.OrderBy), n.Limits)
 	case *Select:
 		list = append(appendItems(appendAll(list, n.DistinctOn), n.Items), n.From, n.Where)

@@ -49,6 +49,14 @@ type System interface {
 	Field(t *Type, name string) (*Type, *Misfit)
 }
 
+// Refiner is a System with a say in two types that the checker otherwise decides.
+type Refiner interface {
+	// Converted types a cast or a typed literal, which may differ from the type that it names.
+	Converted(x *syntax.Cast) *Type
+	// Truth types a comparison or a logical operator, by its symbol or lower-case word.
+	Truth(op string, operands []Operand) *Type
+}
+
 // Operand is a value as the typing rules see it. A string or integer literal
 // adapts to its surroundings, so it is told apart from a column of its type.
 type Operand struct {
@@ -64,6 +72,8 @@ type Operand struct {
 	Varies bool
 	// Each marks a compared operand that stands for each row of a subquery or element of a list.
 	Each bool
+	// Current marks the lambda whose parameters are asked for, and Checked one whose body has been typed.
+	Current, Checked bool
 }
 
 // NullRule says when a call's result is certain not to be NULL.
