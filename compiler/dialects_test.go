@@ -182,7 +182,7 @@ func TestDialectMisspellingsAreCaught(t *testing.T) {
 					continue
 				}
 				query := r.query[:at[1]] + "zz" + r.query[at[1]:]
-				if !slices.ContainsFunc(faults(o.compile(query)), func(d Diagnostic) bool { return int(d.At.Start) == at[0] }) {
+				if !slices.ContainsFunc(faults(o.compile(query)), func(d Diagnostic) bool { return d.At.Contains(uint32(at[0])) }) {
 					t.Errorf("%s\n\tnothing marks %szz", query, r.query[at[0]:at[1]])
 				}
 			}

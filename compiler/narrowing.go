@@ -13,6 +13,7 @@ import (
 var integerDigits = map[string]int{
 	"TINYINT": 3, "UTINYINT": 3, "SMALLINT": 5, "USMALLINT": 5, "UINTEGER": 10, "UBIGINT": 20, "HUGEINT": 39, "UHUGEINT": 39,
 	"Int32": 10, "Int64": 19,
+	"Int8": 3, "UInt8": 3, "Int16": 5, "UInt16": 5, "UInt32": 10, "UInt64": 20, // as ClickHouse spells them
 }
 
 // capacity is what a type can hold.
@@ -31,7 +32,7 @@ func (s *Snapshot) capacityOf(spelling string) capacity {
 	c := capacity{kind: strings.TrimSuffix(view.kind, "Ntz")}
 	if _, err := fmt.Sscanf(view.digits, "%d,%d", &c.whole, &c.fraction); err == nil {
 		c.whole -= c.fraction
-	} else if digits := cmp.Or(integerDigits[upper], integerDigits[view.kind]); digits > 0 {
+	} else if digits := cmp.Or(integerDigits[spelling], integerDigits[upper], integerDigits[view.kind]); digits > 0 {
 		c = capacity{kind: "Integer", whole: digits, unsigned: upper[0] == 'U'}
 	} else if upper == "JSON" || upper == "JSONB" {
 		c.kind = "Variant"

@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,6 +38,12 @@ var portableKinds = func() map[string]string {
 	}
 	return kinds
 }()
+
+// clickHouseKinds gives the portable names of the types that only ClickHouse spells so. Their case tells Int8 from Postgres's int8.
+var clickHouseKinds = map[string]string{
+	"Int8": "Int32", "Int16": "Int32", "Int32": "Int32", "UInt8": "Int32", "UInt16": "Int32", "UInt32": "Int64", "Float32": "Float32",
+	"FixedString": "String", "Date32": "Date", "DateTime": "Timestamp", "DateTime64": "Timestamp", "Tuple": "Struct",
+}
 
 // portableNames are the names that a contract may use on any warehouse.
 var portableNames = []string{
@@ -80,7 +87,11 @@ func viewOf(spelling string) portable {
 	if known, ok := views.Load(spelling); ok {
 		return known.(portable)
 	}
-	view := portable{kind: portableKinds[strings.ToUpper(typeParameters.ReplaceAllString(spelling, ""))]}
+	if inner, ok := strings.CutPrefix(spelling, "LowCardinality("); ok {
+		return viewOf(strings.TrimSuffix(inner, ")"))
+	}
+	name := typeParameters.ReplaceAllString(spelling, "")
+	view := portable{kind: cmp.Or(clickHouseKinds[name], portableKinds[strings.ToUpper(name)])}
 	if strings.HasSuffix(spelling, "]") {
 		view.kind = "Array"
 	} else if view.kind == "Decimal" {

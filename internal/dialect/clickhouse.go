@@ -35,13 +35,17 @@ scalar arraysort,arrayreversesort(function(t,u), array(t)) arg2
 scalar arrayfirst,arraylast(function(t,u), array(t)) t
 scalar arrayexists,arrayall(*...) UInt8
 scalar arraycount,arrayfirstindex,arraylastindex(*...) UInt32
+scalar greatest,least(t, t...) t
+scalar splitbychar(*, *...) Array(String)
 scalar arrayconcat(t, t...) t
 scalar arrayflatten,arrayintersect,arrayunion,arraysymmetricdifference,arraypushback,arraypushfront,mapconcat,mapupdate(*...) ?
 generator arrayjoin(array(t)) t
 generator numbers,numbers_mt(*...) ?
 window row_number,rank,dense_rank,denserank,ntile(*...) UInt64
 window percent_rank,percentrank,cume_dist() Float64
-window lag,lead,laginframe,leadinframe,nth_value(*, *...) arg1
+window lag,lead,laginframe,leadinframe(*) arg1
+window lag,lead,laginframe,leadinframe,nth_value(*, *) arg1
+window lag,lead(t, *, t) t
 `
 
 // combinators are the suffixes that make one aggregate of another.

@@ -118,12 +118,12 @@ func (d *Dialect) Quoted(name string) string {
 	return quote + strings.ReplaceAll(name, quote, quote+quote) + quote
 }
 
-// Literal spells a text for SQL as a string.
-func (d *Dialect) Literal(text string) string {
-	if d.Has(BackslashEscapes) {
-		return "'" + strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(text) + "'"
+// Literal respells a constant of standard SQL, so that a string keeps its text.
+func (d *Dialect) Literal(standard string) string {
+	if !d.Has(BackslashEscapes) || len(standard) < 2 || standard[0] != '\'' {
+		return standard
 	}
-	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
+	return "'" + strings.NewReplacer(`\`, `\\`, "''", `\'`).Replace(standard[1:len(standard)-1]) + "'"
 }
 
 // Qualified spells a dotted name for SQL, leaving out empty parts.

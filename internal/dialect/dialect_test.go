@@ -11,10 +11,21 @@ func TestNamesStayNamesInSQL(t *testing.T) {
 		{"postgres", "orders_2", "raw.orders_2"},
 		{"postgres", "Orders", `raw."Orders"`},
 		{"postgres", "user", `raw."user"`},
+		{"trino", "values", `raw."values"`},
+		{"spark", "a`b", "raw.`a``b`"},
+		{"clickhouse", `a\`, `raw."a\\"`},
 		{"bigquery", "my-table", "raw.`my-table`"},
 	} {
 		if got := For(c.adapter).Qualified("", "raw", c.part); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.adapter, got, c.want)
+		}
+	}
+}
+
+func TestTextStaysTextInSQL(t *testing.T) {
+	for adapter, want := range map[string]string{"trino": `'it''s \'`, "spark": `'it\'s \\'`, "clickhouse": `'it\'s \\'`} {
+		if got := For(adapter).Literal(`'it''s \'`); got != want {
+			t.Errorf("%s: got %s, want %s", adapter, got, want)
 		}
 	}
 }

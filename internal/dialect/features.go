@@ -55,7 +55,7 @@ const postgresFeatures = CaseSensitive | KeysFirst | KeysMeet | KeyDependence | 
 const (
 	trinoFeatures      = Tabled | TrinoGrammar | DottedFields | KeysFirst | KeysMeet | SortsByAliases
 	sparkFeatures      = Tabled | SparkGrammar | DottedFields | KeysFirst | SortsByAliases | LateralAliases | BackslashEscapes | ToleratesRepeats
-	clickHouseFeatures = Tabled | ClickHouseGrammar | DottedFields | KeysMeet | LateralAliases | AliasesFirst | LeftmostWins | ToleratesRepeats |
+	clickHouseFeatures = Tabled | ClickHouseGrammar | DottedFields | KeysFirst | KeysMeet | LateralAliases | AliasesFirst | LeftmostWins | ToleratesRepeats |
 		LazyBinding | BackslashEscapes | CaseSensitive | KeepsCase
 )
 

@@ -27,7 +27,10 @@ scalar nvl,ifnull,greatest,least(t, t...) t
 scalar nvl2(*, t, t) t
 scalar array(t, t...) array<t>
 scalar array_union,array_intersect,array_except(array<t>, array<t>) array<t>
-scalar array_append,array_prepend(array<t>, t) array<t>
+scalar element_at,try_element_at(array<t>, *) t
+scalar element_at,try_element_at(map<k,v>, *) v
+scalar sequence(t, t) array<t>
+scalar array_append,array_prepend,array_remove(array<t>, t) array<t>
 scalar array_insert(array<t>, *, t) array<t>
 scalar concat,||(string, *...) string
 scalar concat,||(binary, binary...) binary
@@ -63,5 +66,11 @@ scalar grouping_id(*...) bigint
 scalar rlike,regexp,<=>(*, *) boolean
 scalar ~(*) arg1
 window lag,lead,nth_value(*, *...) arg1
+aggregate percentile_approx,approx_percentile(tinyint|smallint|int|bigint|decimal|float|double|date|timestamp, decimal|double, *...) arg1
+aggregate percentile_approx,approx_percentile(tinyint|smallint|int|bigint|decimal|float|double|date|timestamp, array, *...) array<arg1>
+aggregate percentile_approx,approx_percentile(string, *...) ?
+aggregate percentile(*, decimal|double, *...) double
+aggregate first,last,first_value,last_value,any_value(*, *...) arg1
+aggregate count(*...) bigint
 aggregate percentile_cont,percentile_disc(*, tinyint|smallint|int|bigint|decimal|float|double) double
 `

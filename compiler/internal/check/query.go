@@ -20,7 +20,7 @@ func (c *checker) recursiveQuery(query *syntax.Query, outer *scope, anchored fun
 	c.expression = expression{}
 	around := c.openLevel(query)
 	if query.Aliases != nil {
-		outer = &scope{outer: outer, aliases: query.Aliases}
+		outer, c.unfollowed = &scope{outer: outer, aliases: query.Aliases}, true
 	}
 	for _, entry := range query.With {
 		c.define(entry, outer)

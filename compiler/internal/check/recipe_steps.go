@@ -93,7 +93,7 @@ func (c *checker) describeBody(body syntax.Body) {
 }
 
 var clauseAspects = map[string]Aspect{
-	"where": Filters, "having": Filters, "qualify": Filters, "group": Grouping, "order": Ordering, "using": Limits,
+	"where": Filters, "prewhere": Filters, "having": Filters, "qualify": Filters, "group": Grouping, "order": Ordering, "using": Limits,
 }
 
 // describeSelect notes every clause but the select list.

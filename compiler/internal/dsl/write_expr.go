@@ -31,7 +31,7 @@ func (w *writer) expr(x *expr, floor precedence) {
 func (w *writer) bare(x *expr) {
 	switch x.kind {
 	case literal:
-		w.put(x.text)
+		w.put(w.dialect.Literal(x.text))
 	case star:
 		if x.qualifier.text != "" {
 			w.name(x.qualifier)

@@ -75,9 +75,6 @@ func (p *parser) selectList(s *Select) {
 	} else {
 		p.acceptAny("distinct", "all")
 	}
-	if p.clickHouse && p.at("top") && p.peek(1).kind == tokenNumber {
-		p.seek(p.index + 2)
-	}
 	if p.postgres && !s.Distinct && p.atClauseEnd() && !p.at("select") {
 		return // a row may have no columns
 	}

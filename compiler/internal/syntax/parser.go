@@ -76,6 +76,11 @@ func (p *parser) model() *Tree {
 		p.leftovers(tree.Query, len(p.tokens))
 		p.recoverReads()
 	}
+	if p.tabled && p.err != nil && !p.err.Certain {
+		if fault := p.certainFault(); fault != nil {
+			p.err, fault.Certain = fault, true
+		}
+	}
 	slices.SortFunc(p.reads, func(a, b *Table) int { return int(a.Start) - int(b.Start) })
 	tree.Error, tree.Comments, tree.Reads, tree.UsedWindows = p.err, p.comments, p.reads, p.windows
 	tree.Unread = slices.DeleteFunc(p.defined, func(cte *CTE) bool { return len(cte.reads) > 0 })

@@ -109,6 +109,16 @@ func (p *parser) isPlainCall() bool {
 var wordyArguments = strings.Fields(`key value format json encoding utf8 utf16 utf32 passing with without conditional unconditional array wrapper
 	keep omit quotes on scalar string empty error null default object true false unknown absent unique keys overflow truncate count distinct`)
 
+// atWordyKeyword tells those keywords from columns of their names, which stand where a value is due.
+func (p *parser) atWordyKeyword() bool {
+	before := &p.tokens[p.index-1]
+	if before.role&nameRole == 0 && slices.Contains([]string{"(", ",", ":", "key", "value", "passing", "default", "distinct"}, before.word) {
+		next := p.peek(1)
+		return p.at("distinct") || p.at("key") && before.word != "key" && (next.kind == tokenString || next.isName() && next.word != "value")
+	}
+	return slices.Contains(wordyArguments, p.tok.word)
+}
+
 // wordyCall parses a call with keywords among its arguments, and keeps the values and the type that it returns.
 func (p *parser) wordyCall() Expr {
 	start := p.tok.Start
@@ -121,8 +131,8 @@ func (p *parser) wordyCall() Expr {
 				to = p.typeName()
 			case p.accept("as"):
 				p.label()
-			case p.at(","), p.at(":"), slices.Contains(wordyArguments, p.tok.word) && p.peek(1).word != "." && p.peek(1).word != "(":
-				p.passUnread() // it may yet be a column
+			case p.at(","), p.at(":"), p.atWordyKeyword():
+				p.advance()
 			default:
 				call.Args = append(call.Args, Item{X: p.expr()})
 			}

@@ -36,7 +36,7 @@ var clickHouseValued = []string{
 	"JSONExtractKeysAndValues", "JSONExtractKeysAndValuesCaseInsensitive", "arrayReduce", "arrayReduceInRanges", "dateTrunc", "toInterval",
 }
 
-func clickHouseRows(ctx context.Context, engine ask.Engine) (credit string, rows []string, err error) {
+func clickHouseRows(ctx context.Context, engine ask.Engine, only selection) (credit string, rows []string, err error) {
 	version, err := one(ctx, engine, "SELECT version()")
 	if err != nil {
 		return "", nil, err
@@ -47,9 +47,10 @@ func clickHouseRows(ctx context.Context, engine ask.Engine) (credit string, rows
 		return "", nil, err
 	}
 	p := newProber(ctx, engine, clickHouseSamples, clickHouseSeeds, "NUMBER_OF_ARGUMENTS_DOESNT_MATCH")
-	rows = p.operators(ctx, "+", "-", "*", "/", "%")
+	rows = p.operators(ctx, only, "+", "-", "*", "/", "%")
 	for _, function := range functions {
 		switch name, kind, original, category := function[0], function[1], function[2], function[3]; {
+		case !only.has(name):
 		case original != "":
 			rows = append(rows, "alias\t"+strings.ToLower(name+"\t"+original))
 		case slices.Contains(clickHouseCategories, category) && !slices.Contains(clickHouseValued, name):

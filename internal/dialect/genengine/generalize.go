@@ -77,9 +77,12 @@ func grouped(seen []observation, places []int) map[string][]observation {
 
 // template returns the plainest spelling that gives every result of a group.
 func template(group []observation) string {
-	for _, candidate := range templates(group[0]) {
+	candidates := templates(group[0])
+	// The samples' constants are no engine's defaults, so a result that holds one has it from the call.
+	slices.SortStableFunc(candidates, func(a, b string) int { return strings.Count(b, "text") - strings.Count(a, "text") })
+	for _, candidate := range candidates {
 		// One call cannot show that a result's parameters do not come from its arguments.
-		unproven := len(group) == 1 && len(group[0].args) > 0 && strings.ContainsAny(candidate, "(<")
+		unproven := len(group) == 1 && len(group[0].args) > 0 && strings.ContainsAny(group[0].result, "(<")
 		if !unproven && !slices.ContainsFunc(group, func(o observation) bool { return filled(candidate, o) != o.result }) {
 			return candidate
 		}

@@ -168,6 +168,9 @@ func (s *study) explore(ctx context.Context, count int) {
 			s.vary(ctx, seed, place)
 		}
 	}
+	if count > 1 && s.seen != nil { // a wide seed may hide what narrower arguments give together
+		s.vary(ctx, s.seen[0].args, 0, count-1)
+	}
 	deciding := decidingPlaces(s.seen)
 	if len(deciding) == 1 && count > 1 {
 		// Another place may matter only beside some other first argument.
@@ -224,8 +227,8 @@ func (p *prober) signatures(ctx context.Context, count int, spell func(args []st
 }
 
 // operators returns the rows of infix operators, and of the minus sign.
-func (p *prober) operators(ctx context.Context, symbols ...string) (rows []string) {
-	for _, symbol := range symbols {
+func (p *prober) operators(ctx context.Context, only selection, symbols ...string) (rows []string) {
+	for _, symbol := range slices.DeleteFunc(symbols, func(symbol string) bool { return !only.has(symbol) }) {
 		s := &study{prober: p, spell: func(args []string) string { return strings.Join(args, " "+symbol+" ") }, tried: map[string]bool{}}
 		for _, left := range slices.Concat(p.families...) {
 			s.vary(ctx, []*sample{left, left}, 1)

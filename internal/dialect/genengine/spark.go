@@ -28,7 +28,7 @@ var sparkUnprobed = regexp.MustCompile(`^(from_(json|csv|xml|avro|protobuf)|to_(
 
 var plainName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
 
-func sparkRows(ctx context.Context, engine ask.Engine) (credit string, rows []string, err error) {
+func sparkRows(ctx context.Context, engine ask.Engine, only selection) (credit string, rows []string, err error) {
 	version, err := one(ctx, engine, "SELECT split(version(), ' ')[0]")
 	if err != nil {
 		return "", nil, err
@@ -38,10 +38,10 @@ func sparkRows(ctx context.Context, engine ask.Engine) (credit string, rows []st
 		return "", nil, err
 	}
 	p := newProber(ctx, engine, sparkSamples, sparkSeeds, "WRONG_NUM_ARGS")
-	rows = p.operators(ctx, "+", "-", "*", "/", "%", "&", "||", "div")
+	rows = p.operators(ctx, only, "+", "-", "*", "/", "%", "&", "||", "div")
 	for _, function := range functions {
 		name := function[0]
-		if !plainName.MatchString(name) || slices.Contains([]string{"and", "or", "not", "in", "between", "case", "when", "div", "cast"}, name) {
+		if !only.has(name) || !plainName.MatchString(name) || slices.Contains([]string{"and", "or", "not", "in", "between", "case", "when", "div", "cast"}, name) {
 			continue
 		}
 		described, err := engine.Rows(ctx, "DESCRIBE FUNCTION `"+name+"`")

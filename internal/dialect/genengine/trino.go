@@ -14,7 +14,7 @@ var trinoVariadic = []string{"concat", "concat_ws", "greatest", "least", "map_co
 // trinoText lists the types that a query can give only as text.
 var trinoText = strings.NewReplacer("joniregexp", "varchar", "jsonpath", "varchar", "codepoints", "varchar")
 
-func trinoRows(ctx context.Context, engine ask.Engine) (credit string, rows []string, err error) {
+func trinoRows(ctx context.Context, engine ask.Engine, _ selection) (credit string, rows []string, err error) {
 	version, err := one(ctx, engine, "SELECT version()")
 	if err != nil {
 		return "", nil, err

@@ -200,7 +200,7 @@ func (clickHouse) meet(a, b *types.Type) *types.Type {
 		p1, s1 := a.Size()
 		p2, s2 := b.Size()
 		return clickHouseDecimal(storedDigits(max(p1, p2)), max(s1, s2))
-	case b.Kind() == types.DecimalKind && bitsA > 0 && bitsA <= 32:
+	case b.Kind() == types.DecimalKind && bitsA > 0 && (bitsA <= 32 || bitsA == 64 && signedA):
 		width, scale := b.Size()
 		return clickHouseDecimal(storedDigits(max(width, scale+integerDigits[bitsA])), scale)
 	}
@@ -238,7 +238,7 @@ func (e clickHouse) call(name string, args []types.Operand) *types.Type {
 	if function := e.d.Function(name); function != nil && function.Kind == dialect.Aggregate {
 		return t
 	}
-	if t.Parts() != nil && !e.keepsParts(t, args) {
+	if t.Parts() != nil && !e.keepsParts(t, args) && !strings.HasPrefix(name, "splitby") && !isOneOf(name, "extractall", "range", "mapkeys", "arrayfilter", "arraysort") {
 		return nil
 	}
 	if isOneOf(name, "if", "multiif", "isnull", "isnotnull") {
@@ -247,11 +247,11 @@ func (e clickHouse) call(name string, args []types.Operand) *types.Type {
 	return e.encoded(t, args)
 }
 
-// keepsParts reports whether the parts of a result are known to be Nullable or not: it is an argument's type, or holds only text or constants.
+// keepsParts reports whether the parts of a result are known to be Nullable or not: it is an argument's type, or holds only constants.
 func (clickHouse) keepsParts(t *types.Type, args []types.Operand) bool {
 	for _, arg := range args {
 		if _, isLambda := arg.X.(*syntax.Lambda); !isLambda && t.Equal(arg.Type) {
-			return !slices.ContainsFunc(args, isMapping)
+			return !strings.Contains(t.String(), "Nullable") && !slices.ContainsFunc(args, isMapping)
 		}
 	}
 	return !slices.ContainsFunc(args, func(arg types.Operand) bool { return !arg.Literal })
@@ -278,10 +278,18 @@ func (e clickHouse) usual(name string, args []types.Operand) *types.Type {
 	}
 	switch name {
 	case "+", "-", "*", "/":
-		if len(args) == 2 && hasDecimal(args) {
-			if t := clickHouseArithmetic(name, args[0].Type, args[1].Type); t != nil {
-				return t
-			}
+		if len(args) == 2 && hasDecimal(args[:1]) && hasDecimal(args[1:]) {
+			return clickHouseArithmetic(name, args[0].Type, args[1].Type)
+		}
+	case "coalesce", "ifnull":
+		// The arguments after one that is not Nullable have no say, and we do not know which are.
+		if t := e.lookUp(name, args); len(args) > 0 && t.Equal(args[0].Type) {
+			return t
+		}
+		return nil
+	case "greatest", "least":
+		if hasDecimal(args) {
+			return nil
 		}
 	case "sum", "sumif", "sumdistinct", "sumornull":
 		if len(args) > 0 && hasDecimal(args[:1]) {
@@ -332,15 +340,7 @@ func (e clickHouse) partOf(whole, inner *types.Type) *types.Type {
 }
 
 func clickHouseArithmetic(op string, a, b *types.Type) *types.Type {
-	if a.Kind() != types.DecimalKind {
-		a, b = b, a
-	}
 	p1, s1 := a.Size()
-	if bits, _ := bitsOf(b); bits > 0 && bits <= 64 {
-		return clickHouseDecimal(storedDigits(p1), s1)
-	} else if b.Kind() != types.DecimalKind {
-		return nil
-	}
 	p2, s2 := b.Size()
 	return clickHouseDecimal(storedDigits(max(p1, p2)), map[string]int{"+": max(s1, s2), "-": max(s1, s2), "*": s1 + s2, "/": s1}[op])
 }
