@@ -65,8 +65,8 @@ func (c *checker) lookup(innermost *scope, parts []syntax.Ident) meaning {
 			return found
 		}
 	}
-	if t, ok := c.types.Niladic(parts[0].Key()); ok && len(parts) == 1 {
-		return meaning{certainty: present, column: NewColumn(parts[0].Name, t, true)}
+	if t, ok := c.types.Niladic(parts[0].Key()); ok && (len(parts) == 1 || parts[0].Key() == "_metadata") {
+		return meaning{certainty: present, column: NewColumn(parts[0].Name, t, !strings.HasPrefix(parts[0].Name, "_"))}
 	}
 	return meaning{}
 }
