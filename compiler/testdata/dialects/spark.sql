@@ -3,11 +3,11 @@ select i4 + i3 as added, i3 * 2 as doubled, f2 / 2 as halved, m1 * i3 as worth, 
 select coalesce(i3, 0) as a, nullif(i4, 0) as b, case when b1 then i4 else i3 end as c, cast(f2 as decimal(6, 1)) as d, cast(t1 as date) as e, extract(year from d1) as f, abs(m1) as g, round(f2) as h from samples
 -- a int | b bigint | c bigint | d decimal(6,1) | e date | f int | g decimal(8,2) | h double;
 select s1, count(*) as n, sum(i3) as a, sum(m1) as b, avg(f2) as c, max(t1) as d, rank() over (order by s1) as e from samples group by s1
--- s1 string | n ?bigint | a bigint | b decimal(18,2) | c double | d timestamp | e int;
+-- s1 string | n bigint | a bigint | b decimal(18,2) | c double | d timestamp | e int;
 with both_kinds as (select i3 as n from samples union all select i4 from samples) select n, g.s1 from both_kinds left join samples as g on g.i4 = both_kinds.n
 -- n bigint | s1 string;
 with totals as (select s1, sum(m1) as spent, count(*) as trips from samples group by s1) select coalesce(totals.spent, 0) as spent, coalesce(totals.trips, 0) as trips, totals.spent - lag(totals.spent) over (order by s1) as change from totals
--- spent decimal(18,2) | trips ?bigint | change decimal(19,2);
+-- spent decimal(18,2) | trips bigint | change decimal(19,2);
 select sum(case when b1 then i3 else 0 end) as a, sum(case when s1 = 'x' then 1 else 0 end) as b, cast(100.0 * sum(i3) / nullif(max(i3), 0) as decimal(5, 1)) as c from samples
 -- a bigint | b bigint | c decimal(5,1);
 select nullif(lower(trim(s1)), '') as a, s1 || ' to ' || s1 as b, lower(s1) = 'x' as c, case when b1 then 'cancelled' when i3 > 10 then 'late' else 'on time' end as d from samples
@@ -51,9 +51,9 @@ select i3 + 1 as next, next * 2 as twice from samples distribute by i3 sort by t
 select /*+ broadcast(b) */ a.i3 from samples a left semi join samples b on a.i4 = b.i4 left anti join samples c on a.s1 = c.s1 join (select 1 as one) d cluster by a.i3
 -- i3 int;
 select s1, d1, count(*) as n from samples group by s1, d1 with rollup
--- s1 string | d1 date | n ?bigint;
+-- s1 string | d1 date | n bigint;
 select s1, count(*) as n from samples group by s1 grouping sets ((s1), ())
--- s1 string | n ?bigint;
+-- s1 string | n bigint;
 select s1, any(b1) as a, first(i3) ignore nulls as b from samples group by all
 -- s1 string | a boolean | b int;
 select * from values (1, 'a'), (2.5, 'b') as v (n, label), (values 1, 2)
