@@ -30,7 +30,6 @@ func (m mode) settings() map[string]string {
 		"spark.sql.variable.substitute":          "false",  // or ${...} would be replaced, even in a string
 		"spark.sql.parser.escapedStringLiterals": "false",  // as Literal takes it to be
 		"spark.sql.debug.maxToStringFields":      "100000", // or a long struct's type would be cut short
-		"spark.connect.progress.reportInterval":  "200ms",  // a report that cannot be sent is how the server learns that we were killed
 	}
 	if m&inUTC != 0 {
 		settings[timeZone] = "UTC"

@@ -4,7 +4,7 @@
 // generated protocol client is internal to it. It makes the few calls that it needs, of
 // https://github.com/apache/spark/blob/v4.1.2/sql/connect/common/src/main/protobuf/spark/connect/base.proto
 //
-// No statement is sent twice, and none is reattachable, so the server stops one whose client has gone.
+// No statement is sent twice. One that is no longer waited for is interrupted, unless this process is killed.
 package spark
 
 import (
