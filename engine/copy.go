@@ -78,7 +78,9 @@ func (x *execution) copyTables(ctx context.Context) error {
 	progress := &tracker{report: x.options.Progress, log: x.options.Log, noun: "table", now: Progress{Total: len(copies), Copying: true}}
 	pool := &dispatch.Pool{
 		Execution: x.pipeline.Execution, Retrier: dispatch.NewRetrier(x.adapter.Retry, x.config.Retry.MaxRetriesPerRun),
-		Final: func(err error) bool { return errors.Is(err, errRefusedTable) || errors.Is(err, warehouse.ErrUnknownOutcome) },
+		Final: func(err error) bool {
+			return errors.Is(err, errRefusedTable) || errors.Is(err, warehouse.ErrUnknownOutcome)
+		},
 		Try: func(ctx context.Context, i, attempt int) error {
 			c := copies[i]
 			if attempt == 0 && !x.beforeTable(&c.result) {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/zeebo/blake3"
+
 	"rockygo/internal/atomicfile"
 	"rockygo/internal/git"
 	"rockygo/internal/text"
@@ -22,6 +24,15 @@ type Review struct {
 	BreakingChanges int        `json:"breaking_change_count"`
 	Approver        git.Person `json:"approver"`
 	PrincipalID     string     `json:"principal_id,omitempty"`
+	// Digest catches an edit to the other fields. It has no key, and older markers lack it.
+	Digest string `json:"digest,omitempty"`
+}
+
+func (r Review) digest() string {
+	r.Digest = ""
+	var stored any // as it is read back: text that is not UTF-8 changes on the way
+	_ = json.Unmarshal(encode(r, ""), &stored)
+	return fmt.Sprintf("%x", blake3.Sum256(encode(stored, "")))
 }
 
 func reviewPath(root, id string) string {
@@ -31,6 +42,7 @@ func reviewPath(root, id string) string {
 // Approve writes the plan's marker, whole or not at all.
 func (f *File) Approve(root string, review Review) error {
 	review.PlanID = f.ID
+	review.Digest = review.digest()
 	return atomicfile.Write(reviewPath(root, f.ID), append(encode(review, "  "), '\n'))
 }
 
@@ -54,6 +66,8 @@ func (f *File) Review(root string) (*Review, error) {
 		err = fmt.Errorf("it names another plan, %q", review.PlanID)
 	case review.ReviewedAt.IsZero() || review.Approver.Email == "":
 		err = errors.New("it does not say who approved the plan, and when")
+	case review.Digest != "" && review.Digest != review.digest():
+		err = errors.New("it was changed after it was written")
 	default:
 		return review, nil
 	}
