@@ -25,13 +25,16 @@ func (e *Engine) classify(ctx context.Context, w work, request Request) (changes
 		}
 		return changes
 	}
-	now := map[string][32]byte{}
+	now, before := map[string][32]byte{}, map[string]planfile.Labels{}
 	for _, m := range report.Models {
 		if m.Head != nil {
 			now[m.Name] = m.Head.Def.Fingerprint()
 		}
+		if m.Base != nil {
+			before[m.Name] = labelsOf(m.Base.Def)
+		}
 	}
-	changes = planfile.Changes{Known: true, Changed: map[string]string{}}
+	changes = planfile.Changes{Known: true, Changed: map[string]string{}, Was: map[string]planfile.Labels{}}
 	for _, j := range w.jobs() {
 		for _, s := range j.steps {
 			capability := report.Capability(s.model.Name)
@@ -41,6 +44,9 @@ func (e *Engine) classify(ctx context.Context, w work, request Request) (changes
 			}
 			if capability != change.Unchanged && (s.selected || isEphemeral(s.model)) {
 				changes.Changed[s.model.Name] = string(capability)
+				if was, ok := before[s.model.Name]; ok && !was.Equal(labelsOf(s.model.Def)) {
+					changes.Was[s.model.Name] = was
+				}
 			}
 		}
 	}

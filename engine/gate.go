@@ -95,7 +95,7 @@ func (e *Engine) judge(ctx context.Context, p proposal) (decisions []ledger.Deci
 		capabilities := s.capabilities(p.action)
 		v := policy.Verdict{Effect: policy.Allow, Reason: "there is no [policy]"}
 		if e.config.Policy != nil {
-			v = e.verdict(policy.Case{Principal: cmp.Or(principal, policy.Human), Capabilities: capabilities, Subject: s.Subject, Failures: failures})
+			v = e.stricterVerdict(policy.Case{Principal: cmp.Or(principal, policy.Human), Capabilities: capabilities, Subject: s.Subject, Failures: failures}, s.was)
 		}
 		for _, rule := range v.Verify {
 			owed[rule] = append(owed[rule], s.Name)
@@ -130,6 +130,21 @@ func (e *Engine) record(ctx context.Context, p proposal, decisions []ledger.Deci
 		return e.uploadAhead(ctx, true)
 	}
 	return nil
+}
+
+// stricterVerdict also judges a model as it was, so that an edit to its labels cannot lift the rule that guards it.
+func (e *Engine) stricterVerdict(c policy.Case, was *policy.Subject) policy.Verdict {
+	v := e.verdict(c)
+	if was == nil {
+		return v
+	}
+	c.Subject = *was
+	before := e.verdict(c)
+	if policy.Stricter(before.Effect, v.Effect) {
+		v.Effect, v.Rule, v.Reason = before.Effect, before.Rule, before.Reason+", going by its tags, classifications and contract at the base"
+	}
+	v.Verify = slices.Compact(slices.Sorted(slices.Values(append(v.Verify, before.Verify...))))
+	return v
 }
 
 // verdict asks the policy. State that may be behind lets no agent through unreviewed, nor anyone who draws on a budget.

@@ -20,6 +20,8 @@ type subject struct {
 	change string
 	// guessed is true if change is only the worst that it could be.
 	guessed bool
+	// was is the model with the labels that it has at the base, or nil if those are the same.
+	was *policy.Subject
 }
 
 // capabilities gives first the one that a decision is recorded under.
@@ -66,6 +68,10 @@ func (j *job) subjects(ctx context.Context, changes planfile.Changes) ([]subject
 		next := subject{Subject: readers.subject(s.model), change: changes.Changed[s.model.Name]}
 		if !changes.Known {
 			next.change, next.guessed = policy.Breaking, true
+		}
+		if labels, ok := changes.Was[s.model.Name]; ok {
+			was := labelled(next.Subject, labels)
+			next.was = &was
 		}
 		subjects = append(subjects, next)
 	}
@@ -127,9 +133,18 @@ func (r readersOf) downstream(names ...string) []string {
 }
 
 func (r readersOf) subject(m *compiler.Model) policy.Subject {
-	return policy.Subject{
-		Name: m.Name, Tags: m.Def.Tags, Contracted: m.Def.Contract != nil,
-		Classifications: slices.Compact(slices.Sorted(maps.Values(extras(m.Def).Classification))),
-		Reach:           sync.OnceValue(func() int { return len(r.downstream(m.Name)) }),
+	reach := sync.OnceValue(func() int { return len(r.downstream(m.Name)) })
+	return labelled(policy.Subject{Name: m.Name, Reach: reach}, labelsOf(m.Def))
+}
+
+func labelsOf(def *project.Model) planfile.Labels {
+	return planfile.Labels{
+		Tags: def.Tags, Contracted: def.Contract != nil,
+		Classifications: slices.Compact(slices.Sorted(maps.Values(extras(def).Classification))),
 	}
+}
+
+func labelled(s policy.Subject, labels planfile.Labels) policy.Subject {
+	s.Tags, s.Classifications, s.Contracted = labels.Tags, labels.Classifications, labels.Contracted
+	return s
 }

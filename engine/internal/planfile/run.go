@@ -87,6 +87,20 @@ type Changes struct {
 	Known bool `json:"diff_available,omitempty"`
 	// Changed gives the policy's capability for each model that differed.
 	Changed map[string]string `json:"changed,omitempty"`
+	// Was gives the labels at the base of each changed model that had others there.
+	Was map[string]Labels `json:"base_labels,omitempty"`
+}
+
+// Labels are what a rule's scope reads from a model's own files.
+type Labels struct {
+	Tags            map[string]string `json:"tags,omitempty"`
+	Classifications []string          `json:"classifications,omitempty"`
+	Contracted      bool              `json:"contracted,omitempty"`
+}
+
+// Equal reports whether no rule can tell the two apart.
+func (l Labels) Equal(other Labels) bool {
+	return maps.Equal(l.Tags, other.Tags) && slices.Equal(l.Classifications, other.Classifications) && l.Contracted == other.Contracted
 }
 
 // Product binds a plan to one version of a product's spec.
