@@ -129,7 +129,11 @@ func (e *Engine) preparePromotion(ctx context.Context, request PromoteRequest) (
 		if err != nil {
 			return nil, err
 		}
-		if err := p.add(t, query); err != nil {
+		version := ""
+		if t.step != nil {
+			version = versionOf(t.step.model)
+		}
+		if err := p.add(t, query, version); err != nil {
 			return nil, err
 		}
 	}

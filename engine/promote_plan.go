@@ -30,6 +30,8 @@ type plannedTarget struct {
 	Statement string `json:"statement"`
 	// Query is a view's. One that holds a secret is left out, and compiled again.
 	Query string `json:"query,omitempty"`
+	// Version is that of the model that the gates judged.
+	Version string `json:"model_version,omitempty"`
 }
 
 // PlanPromote puts a branch to the approval gate and the breaking-change gate, and stores its promotion for Apply.
@@ -56,7 +58,7 @@ func (e *Engine) PlanPromote(ctx context.Context, request PromoteRequest) (_ *Pl
 	}
 	plan := &Plan{Filter: request.Filter, Layers: [][]string{}}
 	for i, t := range p.Targets {
-		planned := plannedTarget{Source: t.Source, Target: t.Target, Statement: t.Statement}
+		planned := plannedTarget{Source: t.Source, Target: t.Target, Statement: t.Statement, Version: p.replacements[i].judged}
 		if query := p.replacements[i].query; query == p.redact(query) {
 			planned.Query = query
 		}
@@ -138,7 +140,7 @@ func (p *promoter) addPlanned(ctx context.Context, planned plannedTarget, target
 	if err != nil {
 		return err
 	}
-	if err := p.add(t, query); err != nil {
+	if err := p.add(t, query, planned.Version); err != nil {
 		return err
 	}
 	if spelled := p.Targets[len(p.Targets)-1]; spelled.Source != planned.Source || spelled.Statement != planned.Statement {

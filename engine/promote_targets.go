@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,7 @@ type replacement struct {
 	kind       warehouse.Kind
 	query      string // of a view
 	statements []string
+	judged     string // the version of the model that the gates saw; "" for a copy, or from an older plan
 }
 
 func (t productionTarget) isModelView() bool { return t.step != nil && t.strategy == project.View }
@@ -44,8 +46,8 @@ func (p *promoter) viewQuery(ctx context.Context, t productionTarget) (string, e
 }
 
 // add spells a target's replacement, unless it cannot be promoted.
-func (p *promoter) add(t productionTarget, viewQuery string) error {
-	r := replacement{productionTarget: t, source: p.shadow.place(t.name), kind: warehouse.Table, query: viewQuery}
+func (p *promoter) add(t productionTarget, viewQuery, judged string) error {
+	r := replacement{productionTarget: t, source: p.shadow.place(t.name), kind: warehouse.Table, query: viewQuery, judged: judged}
 	quote := string(dialect.For(p.adapter.Type).Quote)
 	switch {
 	case strings.Contains(t.name.String(), quote):
@@ -109,12 +111,23 @@ func (p *promoter) inspect(ctx context.Context, conn warehouse.Conn) error {
 		if err := p.shadow.standsForAnother(records, p.shadow.twins[i]); err != nil {
 			faults = append(faults, fmt.Sprintf("%s cannot be used: %v", r.source, err))
 		}
-		if built := records[p.shadow.identity(r.source)].Model; r.kind == warehouse.Table && r.step != nil && built != "" && built != versionOf(r.step.model) {
-			p.warn("%s has changed since it was built on the branch, so %s is from its earlier version", r.step.model.Name, r.source)
-		}
+		faults = append(faults, p.checkVersion(r, records[p.shadow.identity(r.source)].Model)...)
 	}
 	if faults != nil {
 		return fmt.Errorf("the branch %s cannot be promoted, so nothing was written:\n  %s", p.Branch, strings.Join(faults, "\n  "))
+	}
+	return nil
+}
+
+// checkVersion looks at which version of a model a branch's table was built from. Approvals and
+// the policy judge the model's files, so they say nothing for a table that was built from others.
+func (p *promoter) checkVersion(r replacement, built string) (faults []string) {
+	switch {
+	case r.kind != warehouse.Table || r.step == nil || built == "":
+	case r.judged != "" && built != r.judged && (len(p.Used) > 0 || p.config.Policy != nil):
+		return []string{fmt.Sprintf("%s was built from another version of %s than the gates judged; build it with rocky run --branch %s, and plan again", r.source, r.step.model.Name, p.Branch)}
+	case built != cmp.Or(r.judged, versionOf(r.step.model)):
+		p.warn("%s has changed since it was built on the branch, so %s is from another version", r.step.model.Name, r.source)
 	}
 	return nil
 }
