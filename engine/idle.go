@@ -22,7 +22,7 @@ func idleSettings(c *project.Config, p *project.Pipeline) []idleSetting {
 	g, replicates := p.Target.Governance, p.Type == project.ReplicationPipeline
 	return []idleSetting{
 		{c.State.FreezeMarkerWrites, top("state", "freeze_marker_writes"), "freeze_marker_writes", "no marker is written"},
-		{c.Has("mask"), top("mask"), "[mask]", "no column is masked"},
+		{c.Has("mask"), top("mask"), "[mask]", "no column is masked in the warehouse"},
 		{c.Reuse.Enabled, top("reuse", "enabled"), "[reuse]", "every model is built"},
 		{!replicates && p.Type != project.QualityPipeline && c.Has(own("checks")...), own("checks"), "[checks]", "no check runs"},
 		{!replicates && hasModels(p) && c.Has(own("execution")...), own("execution"), "[execution]", "--parallel and contain_failures govern the run"},
@@ -52,7 +52,7 @@ var idleModelSettings = []struct {
 	set  func(*project.Extras) bool
 }{
 	{"[governance.tags]", func(x *project.Extras) bool { return len(x.Governance.Tags) > 0 }},
-	{"[classification]", func(x *project.Extras) bool { return len(x.Classification) > 0 }},
+	{"tagging the warehouse's columns by [classification]", func(x *project.Extras) bool { return len(x.Classification) > 0 }},
 	{"[format_options]", func(x *project.Extras) bool { return x.FormatOptions != nil }},
 	{"[redshift]", func(x *project.Extras) bool { return x.Redshift != nil }},
 	{"[clickhouse], other than engine, order_by and partition_by,", func(x *project.Extras) bool {
