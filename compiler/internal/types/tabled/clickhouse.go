@@ -202,7 +202,11 @@ func (clickHouse) meet(a, b *types.Type) *types.Type {
 		return clickHouseDecimal(storedDigits(max(p1, p2)), max(s1, s2))
 	case b.Kind() == types.DecimalKind && bitsA > 0 && (bitsA <= 32 || bitsA == 64 && signedA):
 		width, scale := b.Size()
-		return clickHouseDecimal(storedDigits(max(width, scale+integerDigits[bitsA])), scale)
+		needed := scale + integerDigits[bitsA]
+		if scale == 0 && signedA && bitsA >= 32 {
+			needed-- // the engine lets Int32 pass for Decimal32, and Int64 for Decimal64
+		}
+		return clickHouseDecimal(storedDigits(max(width, needed)), scale)
 	}
 	return nil
 }
