@@ -58,7 +58,7 @@ func (s *scanner) tabledNumber(suffixes bool) tokenKind {
 	end := s.at
 	s.skipWord()
 	switch suffix := dialect.Fold(s.src[end:s.at]); {
-	case suffix == "", suffixes && (suffix == "bd" || len(suffix) == 1 && strings.Contains("yslfd", suffix)):
+	case suffix == "", suffixes && (suffix == "bd" || len(suffix) == 1 && strings.ContainsAny(suffix, "yslfd")):
 	case strings.Contains(s.src[start:end], "."):
 		s.at = end
 	default:
