@@ -44,7 +44,7 @@ func (e *PolicyError) Error() string { return e.message }
 
 // gate stands before every write to a warehouse. It records its decisions,
 // and refuses the write if it cannot. No review overrides a deny.
-func (e *Engine) gate(ctx context.Context, p proposal) (permit, error) {
+func (e *Engine) gate(ctx context.Context, p proposal) (permit, error) { //nolint:unparam // admit uses the permit, through the work interface
 	always := p.plan != nil && p.plan.AlwaysReviewed()
 	if e.config.Policy == nil && !always {
 		return nil, nil

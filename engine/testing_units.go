@@ -108,7 +108,7 @@ func (u *unit) run(ctx context.Context) (*fixture.Diff, error) {
 		}
 	}
 	own, query := u.queryOf(u.model, u.inputs)
-	output, err := u.db.Conn.Sample(ctx, query, mostUnitRows+1)
+	output, err := u.db.Sample(ctx, query, mostUnitRows+1)
 	switch {
 	case err != nil:
 		return nil, placed(u.model, own, query, err)

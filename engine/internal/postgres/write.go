@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -68,7 +69,7 @@ func (w *write) run(ctx context.Context, statement string) (*int64, error) {
 		return nil, err
 	}
 	tag, err := w.exec(ctx, statement)
-	if verb, _, counts := strings.Cut(tag.String(), " "); err != nil || !counts || !strings.Contains("SELECT INSERT MERGE UPDATE DELETE", verb) {
+	if verb, _, counts := strings.Cut(tag.String(), " "); err != nil || !counts || !slices.Contains([]string{"SELECT", "INSERT", "MERGE", "UPDATE", "DELETE"}, verb) {
 		return nil, err
 	}
 	return new(tag.RowsAffected()), nil

@@ -105,7 +105,7 @@ func (v *versions) isLive(row string) string {
 	if v.meta.IsDeleted == "" {
 		return v.isCurrent(row)
 	}
-	return v.isCurrent(row) + " AND " + v.of(row, v.meta.IsDeleted) + " IS NOT TRUE"
+	return v.isCurrent(row) + " AND CAST(" + v.of(row, v.meta.IsDeleted) + " AS BOOLEAN) IS DISTINCT FROM TRUE"
 }
 
 // events lists each key that changes, with when it says that it did, and whether it has vanished.
