@@ -121,13 +121,13 @@ func TestFindingsAndCapabilities(t *testing.T) {
 func TestTheBaseHasItsLinksContractsAndKeys(t *testing.T) {
 	merged := func(key string) string { return "[strategy]\ntype = \"merge\"\nunique_key = [\"" + key + "\"]\n" }
 	dir := repository(t, files{
-		"rocky.toml": config, "models": "->../shared", "../shared/a.sql": "select 1 as id, 2 as x", "../shared/a.toml": merged("id"),
-		"../shared/b.sql": "select 1 as id", "contracts/b.contract.toml": "[[columns]]\nname = \"id\"\n",
+		"rocky.toml": config, "models": "->../linked", "../linked/a.sql": "select 1 as id, 2 as x", "../linked/a.toml": merged("id"),
+		"../linked/b.sql": "select 1 as id", "contracts/b.contract.toml": "[[columns]]\nname = \"id\"\n",
 	})
 	if got := summary(t, dir); got != "" {
 		t.Errorf("with no change, got %q", got)
 	}
-	write(t, dir, files{"../shared/a.toml": merged("x"), "contracts/b.contract.toml": ""})
+	write(t, dir, files{"../linked/a.toml": merged("x"), "contracts/b.contract.toml": ""})
 	if got, want := summary(t, dir), "a=breaking b=breaking breaking:materialization_key_changed"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
